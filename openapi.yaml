@@ -5619,6 +5619,11 @@ components:
             - LOAD_TIMEOUT
             - WAIT_TIMEOUT
             - CLOSED
+            - JOB_CANCELLED
+            - PERIOD_CLOSED
+            - PRICE_CHANGED
+            - WRONG_ORDER_STATE
+            - PRECONDITION_FAILED
           description: >-
             - `INVALID_INPUT` (400): A field or an argument is malformed, unknown or past its limit
 
@@ -5700,6 +5705,16 @@ components:
             - `WAIT_TIMEOUT` (503): The wait ended before the result came
 
             - `CLOSED` (503): The toolkit or the service is shutting down
+
+            - `JOB_CANCELLED` (409): The job was cancelled
+
+            - `PERIOD_CLOSED` (409): The leaderboard's period has ended, and takes no more scores
+
+            - `PRICE_CHANGED` (409): The order's total is not the expected one
+
+            - `WRONG_ORDER_STATE` (409): The order's status does not allow this
+
+            - `PRECONDITION_FAILED` (412): If-Match or If-None-Match does not hold, and nothing was written
         detail:
           type: string
           description: What happened, and what to do

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { parseRedisUrl } from "../src/redis/address.js";
-import { createKeyspace } from "../src/redis/keyspace.js";
+import { checkPrefix } from "../src/redis/keyspace.js";
 import { DAY_MS, MINUTE_MS } from "../src/support/checks.js";
 import { CorralError } from "../src/support/errors.js";
 
@@ -51,7 +51,7 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
     prefix:
       read(
         "KEY_PREFIX",
-        checkedBy((prefix) => createKeyspace(prefix, 0)),
+        checkedBy((prefix) => checkPrefix(prefix)),
       ) ?? "corral",
     apiKeys: read("API_KEYS", String),
     sessionSecrets: read("SESSION_SECRET", list),

@@ -1,5 +1,6 @@
 import express, { type ErrorRequestHandler, type Express } from "express";
 import type { Logger } from "pino";
+import { notFound } from "../src/express/problems.js";
 import type { Toolkit } from "../src/index.js";
 import type { Shop } from "../src/shop/index.js";
 import { CorralError } from "../src/support/errors.js";
@@ -10,7 +11,6 @@ import { allowOrigins, commonHeaders } from "./http/common-headers.js";
 import { createGuard, type GuardOptions } from "./http/guard.js";
 import { Metrics } from "./http/metrics.js";
 import { Pipeline } from "./http/pipeline.js";
-import { notFound } from "./http/problems.js";
 import { areaOf, fullPath, type Route, takesKey } from "./http/route.js";
 import { type CookieOptions, SessionCookies } from "./http/session-cookies.js";
 import { assets } from "./pages.js";

@@ -1,17 +1,17 @@
-import { cacheRoutes } from "./cache.js";
-import { evictionRoutes } from "./eviction.js";
-import { followerRoutes } from "./followers.js";
 import type { RouteGroup } from "./http/openapi.js";
-import { leaderboardRoutes } from "./leaderboards.js";
-import { limiterRoutes } from "./limiters.js";
-import { notificationRoutes } from "./notifications.js";
-import { orderRoutes } from "./orders.js";
 import { pageRoutes } from "./pages.js";
-import { productFileRoutes } from "./product-files.js";
-import { productRoutes } from "./products.js";
-import { queueRoutes } from "./queues.js";
 import { serviceRoutes } from "./service.js";
-import { sessionRoutes } from "./sessions.js";
+import { cacheRoutes } from "./v1/cache.js";
+import { evictionRoutes } from "./v1/eviction.js";
+import { followerRoutes } from "./v1/followers.js";
+import { leaderboardRoutes } from "./v1/leaderboards.js";
+import { limiterRoutes } from "./v1/limiters.js";
+import { notificationRoutes } from "./v1/notifications.js";
+import { orderRoutes } from "./v1/orders.js";
+import { productFileRoutes } from "./v1/product-files.js";
+import { productRoutes } from "./v1/products.js";
+import { queueRoutes } from "./v1/queues/index.js";
+import { sessionRoutes } from "./v1/sessions.js";
 
 /** Every route, in the order that Express tries them: `/products/export` before `/products/{sku}`. */
 export const routeGroups: RouteGroup[] = [

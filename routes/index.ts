@@ -1,3 +1,3 @@
+export * from "../src/express/rate-limit.js";
+export * from "../src/express/session-store.js";
 export { type AppOptions, createApp } from "./app.js";
-export * from "./middleware/rate-limit.js";
-export * from "./middleware/session-store.js";

@@ -9,6 +9,6 @@ export type { ClusterAddress } from "./redis/address.js";
 export type { RedisTarget } from "./redis/client.js";
 export type { Role } from "./redis/failures.js";
 export * from "./sessions/index.js";
-export { CorralError, type ErrorCode, isRedisOutage } from "./support/errors.js";
+export { type AnyErrorCode, CorralError, type ErrorCode, hasCode, isRedisOutage } from "./support/errors.js";
 export type { Page, PageOptions } from "./support/page.js";
 export { createToolkit, type Toolkit, type ToolkitOptions } from "./toolkit.js";

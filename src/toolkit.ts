@@ -9,11 +9,12 @@ import type { RedisTarget } from "./redis/client.js";
 import { Connection, DEFAULT_TIMEOUT_MS } from "./redis/connection.js";
 import type { ModuleContext } from "./redis/context.js";
 import type { Role } from "./redis/failures.js";
-import { createKeyspace } from "./redis/keyspace.js";
+import { checkPrefix, keyspaceOf, type ModuleName } from "./redis/keyspace.js";
 import { Subscriber } from "./redis/subscriber.js";
 import { type SessionSettings, Sessions } from "./sessions/index.js";
-import { checkInteger, MINUTE_MS } from "./support/checks.js";
+import { checkInteger, MINUTE_MS, warnOfUnknownOptions } from "./support/checks.js";
 import type { ErrorListener } from "./support/errors.js";
+import { warnOfErrors } from "./support/warnings.js";
 
 export interface ToolkitOptions {
   /** The state server: sessions, boards, limits, queues and notifications. Run it with `noeviction`. */
@@ -24,12 +25,23 @@ export interface ToolkitOptions {
   prefix?: string;
   /** How long Redis may stay silent before it counts as away. Default 750. */
   timeoutMs?: number;
-  /** Receives the errors of background work, such as an early refresh. By default they are dropped. */
+  /** Receives the errors of background work, such as an early refresh. By default they are process warnings. */
   onError?: ErrorListener;
   cache?: CacheSettings;
   sessions?: SessionSettings;
   notifications?: NotificationSettings;
 }
+
+const OPTION_NAMES = [
+  "redis",
+  "cacheRedis",
+  "prefix",
+  "timeoutMs",
+  "onError",
+  "cache",
+  "sessions",
+  "notifications",
+] satisfies (keyof ToolkitOptions)[];
 
 export interface Toolkit {
   cache: Cache;
@@ -54,6 +66,7 @@ export interface Toolkit {
 /** Connects in the background. Calls made before the first connection wait for it, up to `timeoutMs`. */
 export function createToolkit(options: ToolkitOptions): Toolkit {
   const { redis, cacheRedis, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+  warnOfUnknownOptions("createToolkit", options, OPTION_NAMES);
   checkInteger("timeoutMs", timeoutMs, 1, MINUTE_MS);
   const state = new Connection(redis, "state", timeoutMs);
   let cache = state;
@@ -70,16 +83,21 @@ export function createToolkit(options: ToolkitOptions): Toolkit {
 }
 
 function assemble(connections: Record<Role, Connection>, options: ToolkitOptions): Toolkit {
-  const { prefix = "corral", onError = () => undefined } = options;
+  const { prefix = "corral", onError = warnOfErrors() } = options;
+  checkPrefix(prefix);
   const subscriber = new Subscriber(connections.state, onError);
-  const keyspace = createKeyspace(prefix, connections.state.database);
-  const context: ModuleContext = { ...keyspace, redis: connections.state, subscriber, onError };
+  const contextOf = (module: ModuleName): ModuleContext => ({
+    ...keyspaceOf(module, prefix, connections.state.database),
+    redis: module === "cache" ? connections.cache : connections.state,
+    subscriber,
+    onError,
+  });
 
-  const cache = new Cache({ ...context, redis: connections.cache }, options.cache);
-  const leaderboards = new Leaderboards(context);
-  const limiters = new Limiters(context);
-  const queues = new Queues(context);
-  const notifications = new Notifications(context, options.notifications);
+  const cache = new Cache(contextOf("cache"), options.cache);
+  const leaderboards = new Leaderboards(contextOf("leaderboard"));
+  const limiters = new Limiters(contextOf("limiter"));
+  const queues = new Queues(contextOf("queue"));
+  const notifications = new Notifications(contextOf("notifications"), options.notifications);
   const status = (role: Role) =>
     connections[role].ping().then(
       () => "up" as const,
@@ -90,14 +108,14 @@ function assemble(connections: Record<Role, Connection>, options: ToolkitOptions
     cache,
     leaderboard: leaderboards.get.bind(leaderboards),
     leaderboards,
-    sessions: new Sessions(context, options.sessions),
+    sessions: new Sessions(contextOf("session"), options.sessions),
     limiter: limiters.get.bind(limiters),
     limiters,
     queue: queues.get.bind(queues),
     queues,
     notifications,
-    followers: new Followers(context),
-    eviction: new Eviction(connections, keyspace),
+    followers: new Followers(contextOf("followers")),
+    eviction: new Eviction(connections, prefix),
     connections,
     async health() {
       const [state, cache] = await Promise.all([status("state"), status("cache")]);

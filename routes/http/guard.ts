@@ -1,7 +1,7 @@
 import type { Request, Response } from "express";
+import { rateLimited, setLimitHeaders } from "../../src/express/rate-limit-replies.js";
+import { ipKey, toSubject } from "../../src/express/rate-limit-subjects.js";
 import type { Toolkit } from "../../src/index.js";
-import { rateLimited, setLimitHeaders } from "../middleware/rate-limit-replies.js";
-import { ipKey, toSubject } from "../middleware/rate-limit-subjects.js";
 import type { Caller } from "./callers.js";
 
 /** No path can spell this name, so no REST caller can redefine, reset or drain the guard. */

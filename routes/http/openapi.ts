@@ -1,9 +1,9 @@
 import { STATUS_CODES } from "node:http";
 import { z } from "zod";
 import { createDocument, type ZodOpenApiOperationObject, type ZodOpenApiPathsObject } from "zod-openapi";
-import { ERROR_CODES, type ErrorCode, REDIS_OUTAGE_CODES } from "../../src/support/errors.js";
+import { PROBLEM_TYPE } from "../../src/express/problems.js";
+import { type AnyErrorCode, ERROR_CODES, REDIS_OUTAGE_CODES } from "../../src/support/errors.js";
 import { VERSION } from "../package-files.js";
-import { PROBLEM_TYPE } from "./problems.js";
 import { fullPath, Media, type Route, scopeOf, takesCookie, takesKey } from "./route.js";
 import { exampleOf } from "./schemas.js";
 import { COOKIE_NAME } from "./session-cookies.js";
@@ -124,9 +124,9 @@ function content(body: z.ZodType | Media) {
     : { "application/json": { schema: body, example: exampleOf(body) } };
 }
 
-function errorsByStatus(route: Route, group: RouteGroup): Map<number, ErrorCode[]> {
-  const codes = new Set<ErrorCode>(route.errors);
-  const addIf = (condition: unknown, ...more: ErrorCode[]) => {
+function errorsByStatus(route: Route, group: RouteGroup): Map<number, AnyErrorCode[]> {
+  const codes = new Set<AnyErrorCode>(route.errors);
+  const addIf = (condition: unknown, ...more: AnyErrorCode[]) => {
     if (condition) for (const code of more) codes.add(code);
   };
   addIf(route.params || route.query || route.body, "INVALID_INPUT");
@@ -138,15 +138,15 @@ function errorsByStatus(route: Route, group: RouteGroup): Map<number, ErrorCode[
   addIf(group.needsShop, "DATABASE_UNAVAILABLE");
   codes.add("INTERNAL");
 
-  const byStatus = new Map<number, ErrorCode[]>();
-  for (const [code, [status]] of Object.entries(ERROR_CODES) as [ErrorCode, readonly [number, string]][]) {
+  const byStatus = new Map<number, AnyErrorCode[]>();
+  for (const [code, [status]] of Object.entries(ERROR_CODES) as [AnyErrorCode, readonly [number, string]][]) {
     if (codes.has(code)) byStatus.set(status, [...(byStatus.get(status) ?? []), code]);
   }
   return byStatus;
 }
 
-function problemReply(status: number, codes: ErrorCode[]) {
-  const code = codes[0] as ErrorCode;
+function problemReply(status: number, codes: AnyErrorCode[]) {
+  const code = codes[0] as AnyErrorCode;
   const example = { title: STATUS_CODES[status], status, code, detail: `${ERROR_CODES[code][1]}.` };
   return {
     description: codes.map((each) => `\`${each}\`: ${ERROR_CODES[each][1]}.`).join("\n\n"),

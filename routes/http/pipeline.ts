@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type { Request, RequestHandler, Response } from "express";
 import type { Logger } from "pino";
+import { sendProblem, toCorralError } from "../../src/express/problems.js";
 import { ANONYMOUS, type Callers } from "./callers.js";
 import type { Guard } from "./guard.js";
 import { readIdempotencyKey, readJson, validate } from "./input.js";
-import { sendProblem, toCorralError } from "./problems.js";
 import { fullPath, Media, Reply, type Route, type Services } from "./route.js";
 
 export interface PipelineParts {

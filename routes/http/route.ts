@@ -2,7 +2,7 @@ import type { Request, Response } from "express";
 import type { z } from "zod";
 import type { Toolkit } from "../../src/index.js";
 import type { Shop } from "../../src/shop/index.js";
-import type { ErrorCode } from "../../src/support/errors.js";
+import type { AnyErrorCode } from "../../src/support/errors.js";
 import type { Caller } from "./callers.js";
 import type { Metrics } from "./metrics.js";
 import type { SessionCookies } from "./session-cookies.js";
@@ -83,7 +83,7 @@ export interface Declaration<Params, Query, Body, Declared extends Replies> {
   replyHeaders?: Record<string, string>;
   replies: Declared;
   /** Its own error codes. Those of validation, access and Redis outages are added to every route. */
-  errors?: ErrorCode[];
+  errors?: AnyErrorCode[];
   handle(
     call: Call<Parsed<Params>, Parsed<Query>, Parsed<Body>>,
   ): Promise<NoInfer<Answer<Declared> | Reply<Answer<Declared>> | NoBody<Declared>>>;

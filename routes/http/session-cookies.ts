@@ -3,6 +3,7 @@ import { parse, serialize } from "cookie";
 import { sign, unsign } from "cookie-signature";
 import type { Request, RequestHandler, Response } from "express";
 import expressSession from "express-session";
+import { SessionStore } from "../../src/express/session-store.js";
 import type { NewSession, Session, Toolkit } from "../../src/index.js";
 import { idOf } from "../../src/sessions/keys.js";
 import {
@@ -15,7 +16,6 @@ import {
 import type { Settings } from "../../src/sessions/settings.js";
 import { endedAtOnce } from "../../src/sessions/storage.js";
 import { CorralError } from "../../src/support/errors.js";
-import { SessionStore } from "../middleware/session-store.js";
 
 export const COOKIE_NAME = "corral.sid";
 const ATTRIBUTES = { httpOnly: true, sameSite: "lax", path: "/" } as const;

@@ -1,6 +1,5 @@
 import type { Connection } from "../redis/connection.js";
 import type { Role } from "../redis/failures.js";
-import type { Keyspace } from "../redis/keyspace.js";
 import { checkChoice } from "../support/checks.js";
 import {
   applyChange,
@@ -51,7 +50,7 @@ export interface EvictionResult extends EvictionStatus {
 export class Eviction {
   constructor(
     private readonly connections: Record<Role, Connection>,
-    private readonly keyspace: Keyspace,
+    private readonly prefix: string,
   ) {}
 
   /** Asks the servers each time. A role that is away has null figures. Rejects only if both are away. */
@@ -103,7 +102,7 @@ export class Eviction {
     return withSurveys(this.connections, (surveys) => {
       const [unread] = mastersOf(surveys[role].unread);
       if (unread) throw unread.error;
-      return sampleMemory(surveys[role], this.keyspace.keyRoot);
+      return sampleMemory(surveys[role], this.prefix);
     });
   }
 }

@@ -26,13 +26,14 @@ export interface MemorySample {
 }
 
 /** Measures some keys of each master, and scales them up to all its keys. */
-export async function sampleMemory({ role, readings }: Survey, keyRoot: string): Promise<MemorySample> {
+export async function sampleMemory({ role, readings }: Survey, prefix: string): Promise<MemorySample> {
   const samples = await Promise.all(mastersOf(readings).map(({ node }) => sampleNode(node)));
   const totals = new Map<string, ModuleMemory>();
   for (const { totalKeys, sizes } of samples) {
     const weight = totalKeys / sizes.length;
     for (const { key, bytes } of sizes) {
-      const module = (key.startsWith(keyRoot) && /^[a-z-]+/.exec(key.slice(keyRoot.length))?.[0]) || "other";
+      const module =
+        (key.startsWith(prefix) && /^:v\d+:([a-z-]+)/.exec(key.slice(prefix.length))?.[1]) || "other";
       const total = totals.get(module) ?? { module, keys: 0, bytes: 0 };
       totals.set(module, { module, keys: total.keys + weight, bytes: total.bytes + weight * bytes });
     }

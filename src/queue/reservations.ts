@@ -1,6 +1,6 @@
 import type { ModuleContext } from "../redis/context.js";
+import { Wakeup } from "../redis/wakeup.js";
 import { CorralError, isRedisOutage } from "../support/errors.js";
-import { Alarm } from "./alarm.js";
 import type { ReservedJob } from "./job.js";
 import type { QueueKeys } from "./keys.js";
 import { type Exchanged, type Leases, type Order, tokenOf } from "./leases.js";
@@ -27,7 +27,7 @@ interface Poll {
 /** One queue's long polls, oldest first. Only the first asks Redis, so a hint costs one call, not one each. */
 interface Line {
   polls: Set<Poll>;
-  alarm: Alarm;
+  wakeup: Wakeup;
   isServing: boolean;
 }
 
@@ -101,7 +101,7 @@ export class Reservations {
           clearTimeout(timer);
           signal?.removeEventListener("abort", giveUp);
           if (line.polls.size === 0) {
-            line.alarm.stop();
+            line.wakeup.stop();
             this.lines.delete(keys.name);
           }
           if (outcome instanceof Error) reject(outcome);
@@ -115,8 +115,8 @@ export class Reservations {
   }
 
   private openLine(keys: QueueKeys): Line {
-    const alarm = new Alarm(this.context, keys.wakeChannel, () => void this.serve(keys, line));
-    const line: Line = { polls: new Set(), alarm, isServing: false };
+    const wakeup = new Wakeup(this.context, keys.wakeChannel, () => void this.serve(keys, line));
+    const line: Line = { polls: new Set(), wakeup, isServing: false };
     this.lines.set(keys.name, line);
     return line;
   }
@@ -124,18 +124,18 @@ export class Reservations {
   private async serve(keys: QueueKeys, line: Line): Promise<void> {
     if (line.isServing) return;
     line.isServing = true;
-    const { polls, alarm } = line;
+    const { polls, wakeup } = line;
     while (polls.size > 0) {
       const [poll] = polls as unknown as [Poll];
-      const rings = alarm.rings;
+      const rings = wakeup.count;
       try {
         const { sleepMs } = await this.take(keys, poll.order, () => polls.has(poll), poll.end);
-        if (sleepMs === null || rings !== alarm.rings) continue;
-        alarm.set(sleepMs);
+        if (sleepMs === null || rings !== wakeup.count) continue;
+        wakeup.wakeIn(sleepMs);
         break;
       } catch (error) {
         if (isRedisOutage(error)) {
-          alarm.set(RETRY_MS);
+          wakeup.wakeIn(RETRY_MS);
           break;
         }
         poll.end(error as Error);

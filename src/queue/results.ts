@@ -1,8 +1,8 @@
 import type { ModuleContext } from "../redis/context.js";
+import { Wakeup } from "../redis/wakeup.js";
 import { SECOND_MS } from "../support/checks.js";
 import { CorralError, isRedisOutage } from "../support/errors.js";
 import { awaitJob } from "./admin-scripts.js";
-import { Alarm } from "./alarm.js";
 import type { QueueKeys } from "./keys.js";
 import { noSuchJob } from "./leases.js";
 import { RETRY_MS, SLOW_POLL_MS } from "./limits.js";
@@ -43,13 +43,13 @@ export class Results {
           isMissing = run === null;
           wasSeen = true;
           if (run) hear(run);
-          alarm.set(isMissing ? RETRY_MS : SLOW_POLL_MS);
+          wakeup.wakeIn(isMissing ? RETRY_MS : SLOW_POLL_MS);
         } catch (error) {
-          if (wasSeen && isRedisOutage(error)) alarm.set(RETRY_MS);
+          if (wasSeen && isRedisOutage(error)) wakeup.wakeIn(RETRY_MS);
           else reject(error);
         }
       };
-      const alarm = new Alarm(this.context, keys.outcomeChannel + id, (run) =>
+      const wakeup = new Wakeup(this.context, keys.outcomeChannel + id, (run) =>
         run ? hear(run) : void look(),
       );
       const late = () =>
@@ -59,7 +59,7 @@ export class Results {
       signal?.addEventListener("abort", abort);
       this.waits.add(reject);
       cleanUp = () => {
-        alarm.stop();
+        wakeup.stop();
         clearTimeout(timer);
         signal?.removeEventListener("abort", abort);
         this.waits.delete(reject);

@@ -1,11 +1,11 @@
 import { EventEmitter } from "node:events";
 import { setImmediate } from "node:timers";
 import type { ModuleContext } from "../redis/context.js";
+import { Wakeup } from "../redis/wakeup.js";
 import { checkInteger, HOUR_MS, SECOND_MS } from "../support/checks.js";
 import { withDeadline } from "../support/deadline.js";
 import { CorralError, invalidInput } from "../support/errors.js";
 import { toJson } from "../support/json.js";
-import { Alarm } from "./alarm.js";
 import { type ActiveJob, Delivery } from "./delivery.js";
 import { PermanentJobError } from "./job.js";
 import type { QueueKeys } from "./keys.js";
@@ -45,7 +45,7 @@ export class QueueWorker<Data = unknown, Result = unknown> extends EventEmitter<
   private readonly drainMs: number;
   private readonly running = new Set<Delivery<Data>>();
   private readonly outbox: Delivery<Data>[] = [];
-  private readonly alarm: Alarm;
+  private readonly wakeup: Wakeup;
   private readonly renewer: NodeJS.Timeout;
   /**
    * A job that kills its process takes its neighbours' attempts with it. So of the jobs that a lapse has
@@ -75,7 +75,7 @@ export class QueueWorker<Data = unknown, Result = unknown> extends EventEmitter<
     this.concurrency = checkInteger("concurrency", concurrency, 1, 10_000);
     this.leaseMs = checkInteger("leaseMs", leaseMs, 100, HOUR_MS);
     this.drainMs = checkInteger("drainMs", drainMs, 0, HOUR_MS);
-    this.alarm = new Alarm(context, keys.wakeChannel, () => {
+    this.wakeup = new Wakeup(context, keys.wakeChannel, () => {
       if (this.line === "empty") this.line = "unknown";
       this.pumpSoon();
     });
@@ -94,7 +94,7 @@ export class QueueWorker<Data = unknown, Result = unknown> extends EventEmitter<
   }
 
   private async drain(): Promise<void> {
-    this.alarm.stop();
+    this.wakeup.stop();
     const quiet = new Promise<void>((resolve) => {
       this.onQuiet = resolve;
     });
@@ -156,9 +156,9 @@ export class QueueWorker<Data = unknown, Result = unknown> extends EventEmitter<
   }
 
   private async exchange(reporting: Delivery<Data>[], count: number): Promise<void> {
-    const { keys, leaseMs, alarm } = this;
+    const { keys, leaseMs, wakeup } = this;
     const reports = reporting.map((delivery) => delivery.toReport(leaseMs));
-    const rings = alarm.rings;
+    const rings = wakeup.count;
     const suspects = count > 0 && !this.suspect ? 1 : 0;
     const mayMissSuspect = this.suspect === "asked";
     if (suspects) this.suspect = "asked";
@@ -174,8 +174,8 @@ export class QueueWorker<Data = unknown, Result = unknown> extends EventEmitter<
       else this.startAll(reply);
       if (reply.sleepMs !== null) {
         // The line was empty; a job arrived; its hint overtook this reply.
-        this.line = rings === alarm.rings && !mayMissSuspect ? "empty" : "unknown";
-        alarm.set(reply.sleepMs);
+        this.line = rings === wakeup.count && !mayMissSuspect ? "empty" : "unknown";
+        wakeup.wakeIn(reply.sleepMs);
       } else if (count > 0) this.line = "long";
     } catch (error) {
       this.retryLater(reporting, error);

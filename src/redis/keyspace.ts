@@ -1,7 +1,21 @@
 import { CorralError } from "../support/errors.js";
 
-/** Part of every key and channel, so that a later format can live beside this one and migrate it. */
-export const FORMAT_VERSION = 1;
+/**
+ * Part of every key and channel of a module, so that its next format can live beside this one and
+ * migrate it, while the other modules' data stays where it is.
+ */
+export const FORMAT_VERSIONS = {
+  cache: 1,
+  followers: 1,
+  leaderboard: 1,
+  limiter: 1,
+  lock: 1,
+  notifications: 1,
+  queue: 1,
+  session: 1,
+} as const;
+
+export type ModuleName = keyof typeof FORMAT_VERSIONS;
 
 const RESERVED = /[%{}]/;
 const EVERY_RESERVED = /[%{}]/g;
@@ -14,7 +28,7 @@ export function braced(name: string): string {
   return `{${RESERVED.test(name) ? name.replace(EVERY_RESERVED, encodeURIComponent) : name}}`;
 }
 
-/** What every key and channel of one toolkit starts with. */
+/** What every key and channel of one module starts with. */
 export interface Keyspace {
   /** Such as `corral:v1:`. */
   keyRoot: string;
@@ -22,13 +36,17 @@ export interface Keyspace {
   channelRoot: string;
 }
 
-export function createKeyspace(prefix: string, database: number): Keyspace {
+export function checkPrefix(prefix: string): string {
   if (typeof prefix !== "string" || !/^[^\s{}*?[\]\\]{1,64}$/.test(prefix)) {
     throw new CorralError(
       "INVALID_SETTING",
       "prefix must be 1 to 64 characters, without spaces, braces or the pattern characters * ? [ ] \\.",
     );
   }
-  const keyRoot = `${prefix}:v${FORMAT_VERSION}:`;
+  return prefix;
+}
+
+export function keyspaceOf(module: ModuleName, prefix: string, database: number): Keyspace {
+  const keyRoot = `${prefix}:v${FORMAT_VERSIONS[module]}:`;
   return { keyRoot, channelRoot: `${keyRoot}db${database}:` };
 }

@@ -7,6 +7,21 @@ export interface Program {
   sha: string;
 }
 
+/** Lua that scripts share: one named function, which takes all that it needs as arguments. */
+export interface LuaHelper {
+  source: string;
+  uses: readonly LuaHelper[];
+}
+
+export interface ScriptOptions {
+  /** The helpers that the body calls. */
+  uses?: readonly LuaHelper[];
+  /** Names the leading keys of a call, which the body then reads as `keys.<name>`. */
+  keys?: readonly string[];
+  /** Whether strings in the reply stay bytes. */
+  binary?: boolean;
+}
+
 export interface Script<Args extends readonly Argument[], Reply> {
   /** The script as written, for one call. */
   single: Program;
@@ -14,6 +29,8 @@ export interface Script<Args extends readonly Argument[], Reply> {
   batch: Program;
   /** Whether strings in the reply stay bytes. */
   binary: boolean;
+  /** The names of its keys, in the order that a call must give them. */
+  keyNames: readonly string[];
   /** Carries the types alone. */
   signature?: (...args: Args) => Reply;
 }
@@ -33,30 +50,44 @@ const LOOP = `
 local shape, replies, key, arg = cjson.decode(ARGV[1]), {}, 1, 2
 for i = 1, #shape, 2 do
   local nextKey, nextArg = key + shape[i], arg + shape[i + 1]
-  local ok, reply = pcall(call, {unpack(KEYS, key, nextKey - 1)}, {unpack(ARGV, arg, nextArg - 1)})
+  local ok, reply = pcall(runOne, {unpack(KEYS, key, nextKey - 1)}, {unpack(ARGV, arg, nextArg - 1)})
   if not ok then reply = {err = type(reply) == 'table' and reply.err or tostring(reply)} end
   replies[(i + 1) / 2] = reply or false
   key, arg = nextKey, nextArg
 end
 return replies`;
 
+/** Declares a helper, with the helpers that it calls. */
+export function lua(uses: readonly LuaHelper[], source: string): LuaHelper {
+  return { source, uses };
+}
+
 /**
  * Declares a Lua script. Its first line is `#!lua`, with `flags=no-writes` for a read and
- * `flags=allow-oom` for a write that must work on a full server. The body may call `now()` for the
- * server's time in milliseconds.
+ * `flags=allow-oom` for a write that must work on a full server. The body and its helpers may call
+ * `now()` for the server's time in milliseconds.
  */
 export function script<Args extends readonly Argument[], Reply>(
   source: string,
-  { binary = false }: { binary?: boolean } = {},
+  { uses = [], keys = [], binary = false }: ScriptOptions = {},
 ): Script<Args, Reply> {
   const bodyStart = source.indexOf("\n");
-  const body = source.slice(bodyStart);
-  const head = source.slice(0, bodyStart) + (body.includes("now()") ? CLOCK : "");
+  const namedKeys = keys.map((name, index) => `${name} = KEYS[${index + 1}]`).join(", ");
+  const body = (namedKeys && `\nlocal keys = {${namedKeys}}`) + source.slice(bodyStart);
+  const helpers = [...inOrderOfNeed(uses)].map((helper) => helper.source).join("");
+  const head = source.slice(0, bodyStart) + ((helpers + body).includes("now()") ? CLOCK : "") + helpers;
   return {
     single: program(head + body),
-    batch: program(`${head}\nlocal function call(KEYS, ARGV)${body}\nend${LOOP}`),
+    batch: program(`${head}\nlocal function runOne(KEYS, ARGV)${body}\nend${LOOP}`),
     binary,
+    keyNames: keys,
   };
+}
+
+/** Each helper once, after those that it calls. */
+function inOrderOfNeed(helpers: readonly LuaHelper[], found = new Set<LuaHelper>()): Set<LuaHelper> {
+  for (const helper of helpers) if (!found.has(helper)) inOrderOfNeed(helper.uses, found).add(helper);
+  return found;
 }
 
 function program(source: string): Program {

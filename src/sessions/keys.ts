@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { braced, FORMAT_VERSION } from "../redis/keyspace.js";
+import { braced, FORMAT_VERSIONS } from "../redis/keyspace.js";
 
 /** The public id of a session: a digest of the secret id in its cookie, so that it cannot be made into one. */
 export function idOf(token: string): string {
@@ -8,7 +8,7 @@ export function idOf(token: string): string {
 
 /** The key root for a connect-redis prefix. `corral:` gives that of a toolkit whose prefix is `corral`. */
 export function rootOfStorePrefix(prefix: string): string {
-  return `${prefix.replace(/:$/, "")}:v${FORMAT_VERSION}:`;
+  return `${prefix.replace(/:$/, "")}:v${FORMAT_VERSIONS.session}:`;
 }
 
 /** A SCAN pattern for the keys that start with `prefix`. */

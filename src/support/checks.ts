@@ -1,4 +1,5 @@
 import { invalidInput } from "./errors.js";
+import { warnOnce } from "./warnings.js";
 
 export const MAX_NAME_LENGTH = 256;
 /** The most items in one page or one batch. */
@@ -46,6 +47,15 @@ export function checkOptionNames(options: unknown, names: readonly string[], pat
   for (const name in options) {
     if (!names.includes(name))
       throw invalidInput(path + name, `is not one of the options ${names.join(", ")}`);
+  }
+}
+
+/** As `checkOptionNames`, for a call on which programs may already pass a stray option: an error would break them. */
+export function warnOfUnknownOptions(call: string, options: unknown, names: readonly string[]): void {
+  if (typeof options !== "object") return;
+  for (const name in options) {
+    if (names.includes(name)) continue;
+    warnOnce("UNKNOWN_OPTION", `${call} ignores the option "${name}". It takes ${names.join(", ")}.`);
   }
 }
 

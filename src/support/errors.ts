@@ -1,5 +1,7 @@
-/** Every error code, with the HTTP status it is sent as and what it means. */
-export const ERROR_CODES = {
+type CodeTable = Record<string, readonly [status: number, meaning: string]>;
+
+/** Closed: programs switch over these, and one more would stop them compiling. */
+const GENERAL_CODES = {
   INVALID_INPUT: [400, "A field or an argument is malformed, unknown or past its limit"],
   VALUE_NOT_CACHEABLE: [400, "The value would not come back from the cache as it went in"],
   INSECURE_CONNECTION: [400, "A Secure cookie cannot be set on a connection that looks unencrypted"],
@@ -40,22 +42,39 @@ export const ERROR_CODES = {
   LOAD_TIMEOUT: [503, "The loader ran past its deadline"],
   WAIT_TIMEOUT: [503, "The wait ended before the result came"],
   CLOSED: [503, "The toolkit or the service is shutting down"],
-} as const satisfies Record<string, readonly [status: number, meaning: string]>;
+} as const satisfies CodeTable;
 
-export type ErrorCode = keyof typeof ERROR_CODES;
+/** Open: each comes only to a program that uses its feature. */
+const FEATURE_CODES = {
+  JOB_CANCELLED: [409, "The job was cancelled"],
+  PERIOD_CLOSED: [409, "The leaderboard's period has ended, and takes no more scores"],
+  PRICE_CHANGED: [409, "The order's total is not the expected one"],
+  WRONG_ORDER_STATE: [409, "The order's status does not allow this"],
+  PRECONDITION_FAILED: [412, "If-Match or If-None-Match does not hold, and nothing was written"],
+} as const satisfies CodeTable;
+
+/** Every error code, with the HTTP status it is sent as and what it means. */
+export const ERROR_CODES = { ...GENERAL_CODES, ...FEATURE_CODES };
+
+/** The general error codes. This union never grows, so a `switch` over it stays complete. */
+export type ErrorCode = keyof typeof GENERAL_CODES;
+
+/** Also the codes of single features, such as `JOB_CANCELLED`. It may grow: test for one with `hasCode`. */
+export type AnyErrorCode = keyof typeof ERROR_CODES;
 
 /** The one error type that Corral throws. Branch on `code`: messages may be reworded. */
 export class CorralError extends Error {
   override readonly name = "CorralError";
+  /** What went wrong. For the code of a single feature, such as `JOB_CANCELLED`, use `hasCode`. */
   readonly code: ErrorCode;
   /** The message without its code. */
   readonly detail: string;
   /** Facts for programs. Over HTTP they become members of the problem reply. */
   readonly facts: Record<string, unknown>;
 
-  constructor(code: ErrorCode, detail: string, facts: Record<string, unknown> = {}, cause?: unknown) {
+  constructor(code: AnyErrorCode, detail: string, facts: Record<string, unknown> = {}, cause?: unknown) {
     super(`${code}: ${detail}`, cause === undefined ? undefined : { cause });
-    this.code = code;
+    this.code = code as ErrorCode;
     this.detail = detail;
     this.facts = facts;
   }
@@ -66,7 +85,8 @@ export class CorralError extends Error {
   }
 }
 
-export function hasCode(error: unknown, ...codes: ErrorCode[]): error is CorralError {
+/** Whether `error` is a CorralError with one of these codes. */
+export function hasCode(error: unknown, ...codes: AnyErrorCode[]): error is CorralError {
   return error instanceof CorralError && codes.includes(error.code);
 }
 

@@ -1,0 +1,143 @@
+import { once } from "node:events";
+import { pipeline } from "node:stream/promises";
+import { parse as parseContentType } from "content-type";
+import type { Request } from "express";
+import { z } from "zod";
+import { DECIMAL_MARKS, DELIMITERS, type Field } from "../../src/shop/csv/options.js";
+import { checkFileSize } from "../../src/shop/csv/text.js";
+import { MAX_NAME_LENGTH } from "../../src/support/checks.js";
+import { CorralError } from "../../src/support/errors.js";
+import { Media, route } from "../http/route.js";
+import { QueryFlag } from "../http/schemas.js";
+
+/** Browsers on Windows send a .csv file as Excel's type. */
+const CSV_TYPES = ["text/csv", "text/tab-separated-values", "application/csv", "application/vnd.ms-excel"];
+const CsvFile = new Media(
+  "text/csv",
+  "sku,name,price,category,stock,tags,description\nFL-001,Bread flour 25 kg,30.99,flour,120,organic,\n",
+);
+
+/** In a URL, `tab` is easier to write than `%09`. */
+const MARK_NAMES = new Map(
+  Object.entries({ comma: ",", semicolon: ";", tab: "\t", "\\t": "\t", pipe: "|", point: ".", dot: "." }),
+);
+const markFrom = (name: unknown) => MARK_NAMES.get(name as string) ?? name;
+
+const column = (field: Field) =>
+  z
+    .string()
+    .max(MAX_NAME_LENGTH)
+    .optional()
+    .meta({ description: `The header of the ${field} column, if it is not a usual one` });
+
+const ImportQuery = z.strictObject({
+  sku: column("sku"),
+  name: column("name"),
+  price: column("price"),
+  category: column("category"),
+  stock: column("stock"),
+  tags: column("tags"),
+  description: column("description"),
+  delimiter: z
+    .preprocess(markFrom, z.enum(DELIMITERS))
+    .optional()
+    .meta({ description: "By default, the one that splits the header row. `tab` also works" }),
+  decimal: z
+    .preprocess(markFrom, z.enum(DECIMAL_MARKS))
+    .optional()
+    .meta({ description: "The decimal mark. Needed only if the file does not show how to read `2,400`" }),
+  skipInvalid: QueryFlag.optional().meta({ description: "Import the sound rows, and report the others" }),
+  dryRun: QueryFlag.optional().meta({ description: "Give the same reply, but write nothing" }),
+});
+
+const ImportResult = z
+  .object({
+    created: z.int(),
+    updated: z.int(),
+    unchanged: z.int(),
+    skipped: z.int().meta({ description: "Bad rows, notes, totals, and rows replaced by a later one" }),
+    errors: z
+      .array(z.object({ line: z.int(), column: z.string().optional(), message: z.string() }))
+      .meta({ description: "Why rows were skipped, for up to 1,000 of them. The file's first line is 1" }),
+  })
+  .meta({
+    id: "ImportResult",
+    example: {
+      created: 40,
+      updated: 2,
+      unchanged: 0,
+      skipped: 1,
+      errors: [{ line: 7, column: "price", message: 'The price "call us" is not a number.' }],
+    },
+  });
+
+export const productFileRoutes = [
+  route({
+    id: "importProducts",
+    method: "post",
+    path: "/products/import",
+    summary: "Create and update products from a CSV file",
+    description:
+      "All or nothing, unless `skipInvalid`. Up to 100 MB, in UTF-8 unless `Content-Type` names a charset. " +
+      "A blank cell clears its field, and a column that the file lacks leaves its field alone.",
+    query: ImportQuery,
+    body: CsvFile,
+    replies: { 200: ImportResult },
+    errors: ["IMPORT_REJECTED", "BUSY"],
+    handle: async ({ shop, query, req, untilGone }) => {
+      const { delimiter, decimal, skipInvalid, dryRun, ...columns } = query;
+      const charset = charsetOf(req);
+      checkFileSize(Number(req.get("content-length") ?? 0));
+      const signal = untilGone();
+      // Destroying the request would cut the connection before the client had read its 413.
+      const body = req.iterator({ destroyOnReturn: false });
+      try {
+        return await shop.files.import(body, {
+          columns,
+          delimiter,
+          decimal,
+          charset,
+          skipInvalid,
+          dryRun,
+          signal,
+        });
+      } catch (error) {
+        if (error !== signal.reason && error !== req.errored) throw error;
+        throw new CorralError(
+          "CLOSED",
+          "the import was stopped, and nothing was written. Send the file again.",
+        );
+      } finally {
+        req.resume();
+      }
+    },
+  }),
+  route({
+    id: "exportProducts",
+    method: "get",
+    path: "/products/export",
+    summary: "Download every product as CSV",
+    description: "The file imports back unchanged, and a spreadsheet runs none of it as a formula.",
+    replies: { 200: CsvFile },
+    handle: async ({ shop, res, untilGone }) => {
+      const file = shop.files.export();
+      // While no header has been sent, a database that is away can still be a 503.
+      await once(file, "readable");
+      res.attachment("products.csv");
+      await pipeline(file, res, { signal: untilGone() }).catch((error) => {
+        if (error.name !== "AbortError" && error.code !== "ERR_STREAM_PREMATURE_CLOSE") throw error;
+      });
+    },
+  }),
+];
+
+function charsetOf(req: Request): string | undefined {
+  const { type, parameters } = parseContentType(req.get("content-type") ?? "");
+  if (!CSV_TYPES.includes(type) || (req.get("content-encoding") ?? "identity") !== "identity") {
+    throw new CorralError(
+      "UNSUPPORTED_MEDIA_TYPE",
+      "send the file itself as the body, uncompressed, with Content-Type: text/csv.",
+    );
+  }
+  return parameters.charset;
+}

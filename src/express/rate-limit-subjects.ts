@@ -1,0 +1,27 @@
+import { isIPv4 } from "node:net";
+import ipaddr from "ipaddr.js";
+import { MAX_NAME_LENGTH } from "../support/checks.js";
+import { fingerprint } from "../support/idempotency.js";
+
+/** Providers commonly give one customer a /56, and so 2^72 addresses to rotate through. */
+export const DEFAULT_IPV6_SUBNET = 56;
+
+/** Some proxies forward `192.0.2.1:5000` or `[2001:db8::1]:5000`, with a new port for each connection. */
+const WITH_PORT = /^\[(.+)\](?::\d+)?$|^([\d.]+):\d+$/;
+
+/** The subject for an address: IPv4 as it is, even when mapped into IPv6, and IPv6 by its subnet. */
+export function ipKey(address: string | undefined, ipv6Subnet = DEFAULT_IPV6_SUBNET): string {
+  const bare = address?.replace(WITH_PORT, "$1$2") ?? "";
+  if (isIPv4(bare)) return bare;
+  // All such callers share one count: a key made of their text would let them choose it.
+  if (!ipaddr.isValid(bare)) return "unknown";
+  const ip = ipaddr.process(bare);
+  if (ip.kind() === "ipv4") return ip.toString();
+  const network = ipaddr.IPv6.networkAddressFromCIDR(`${ip.toString()}/${ipv6Subnet}`);
+  return `${network.toString()}/${ipv6Subnet}`;
+}
+
+/** Any text as a subject. What a name cannot hold, such as a long token, becomes its digest. */
+export function toSubject(key: string): string {
+  return key !== "" && key.length <= MAX_NAME_LENGTH && key.isWellFormed() ? key : fingerprint(key);
+}

@@ -1,0 +1,19 @@
+import type { Toolkit } from "../../../src/index.js";
+import type { Call, Clients } from "./call.js";
+
+export function library(kit: Toolkit): Call[] {
+  const { sessions } = kit;
+  return [
+    ["sessions.create", "state write", () => sessions.create({ userId: "bob" })],
+    ["sessions.list", "state read", () => sessions.list("ann")],
+    ["sessions.destroy", "state removal", () => sessions.destroy(sessions.idOf("ended"))],
+  ];
+}
+
+export function http({ user, get, post }: Clients): Call[] {
+  return [
+    ["login", "state write", post("sessions", { userId: "bob" })],
+    ["sessions", "state read", get("sessions?userId=ann")],
+    ["own session", "state removal", () => user.get("/v1/session")],
+  ];
+}
