@@ -1,6 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
-import type { ImportOptions, ImportResult, LineError } from "../../src/shop/csv/index.js";
-import { checkFileSize } from "../../src/shop/csv/text.js";
+import type { ImportOptions, ImportResult, LineError } from "../../src/shop/files/index.js";
+import { checkFileSize } from "../../src/shop/files/text.js";
 import { CorralError, type ErrorCode, hasCode } from "../../src/support/errors.js";
 import { type CleanUp, withCleanUp } from "../clean-up.js";
 import { type Outcome, showProgress } from "../output.js";

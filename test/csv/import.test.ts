@@ -3,7 +3,7 @@ import { request } from "node:http";
 import { PassThrough } from "node:stream";
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
-import { MAX_IMPORTS_AT_ONCE } from "../../src/shop/csv/product-files.js";
+import { MAX_IMPORTS_AT_ONCE } from "../../src/shop/files/product-files.js";
 import { API_KEY } from "../support/app.js";
 import { openShop, openSql, startShop } from "../support/shop.js";
 

@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import iconv from "iconv-lite";
 import { describe, expect, test } from "vitest";
-import { readSheet } from "../../src/shop/csv/reader.js";
+import { readSheet } from "../../src/shop/files/reader.js";
 
 async function read(file, options = {}) {
   const { rows, skipped } = await readSheet(Buffer.from(file), options);
