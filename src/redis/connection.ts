@@ -3,7 +3,7 @@ import keySlot from "cluster-key-slot";
 import type { Redis } from "ioredis";
 import { withDeadline } from "../support/deadline.js";
 import { CorralError } from "../support/errors.js";
-import { Batcher, type SendBatch, Tick } from "./batch.js";
+import { Batcher, type OrderKey, type SendBatch, Tick } from "./batch.js";
 import { type Client, isClient, isCluster, openClient, type RedisTarget } from "./client.js";
 import { explainFailure, noReply, notConnected, type Role } from "./failures.js";
 import { LostNodes } from "./lost-nodes.js";
@@ -18,6 +18,13 @@ interface ScriptCall {
   args: readonly Argument[];
 }
 
+export interface BatchedOptions {
+  /** What the call costs beside its arguments: the most that its reply may hold, and its work. See `Batcher.add`. */
+  cost?: number;
+  /** By default its first key. */
+  orderKey?: OrderKey;
+}
+
 /**
  * One role's link to Redis. Every call settles within a bound, runs at most once, and rejects with a
  * CorralError. Emits `up` on each connection and `down` when one is lost, on a Cluster also for one master.
@@ -27,7 +34,9 @@ export class Connection extends EventEmitter<{ up: []; down: [] }> {
   readonly client: Client;
   private readonly tick = new Tick(() => !isCluster(this.client) && this.client.commandQueue.length === 0);
   private readonly batchers = new Map<Program, Batcher<ScriptCall, unknown>>();
-  private readonly sentPrograms = new Set<Program>();
+  private readonly sentPrograms = new Map<string, Set<Program>>();
+  /** The calls that wait for the first connection, oldest first. */
+  private readonly held: (() => void)[] = [];
   private readonly cleanUps: (() => void)[] = [];
   private lostNodes: LostNodes | undefined;
   private firstConnection: Promise<void> | undefined;
@@ -94,15 +103,18 @@ export class Connection extends EventEmitter<{ up: []; down: [] }> {
     script: Script<Args, Reply>,
     keys: readonly string[],
     args: NoInfer<Args>,
+    options?: BatchedOptions,
   ): Promise<Reply> {
     let batcher = this.batchers.get(script.batch);
     if (!batcher) {
       batcher = this.batcher((calls) => this.runTogether(script, calls));
       this.batchers.set(script.batch, batcher);
     }
-    let bytes = 0;
-    for (const arg of args) if (typeof arg !== "number") bytes += arg.length;
-    return batcher.add({ keys, args }, this.slotOf(keys[0] ?? ""), bytes) as Promise<Reply>;
+    let cost = options?.cost ?? 0;
+    for (const arg of args) if (typeof arg !== "number") cost += arg.length;
+    const key = keys[0] ?? "";
+    const orderKey = options?.orderKey === undefined ? key : options.orderKey;
+    return batcher.add({ keys, args }, this.slotOf(key), cost, orderKey) as Promise<Reply>;
   }
 
   /** For a script that takes many items itself, and so can share work between them. */
@@ -160,21 +172,40 @@ export class Connection extends EventEmitter<{ up: []; down: [] }> {
     const call = (name: string, code: string) =>
       this.client[binary ? "callBuffer" : "call"](name, [code, ...words]) as Promise<Reply>;
     return this.send(() => {
-      if (!this.sentPrograms.has(program)) {
-        this.sentPrograms.add(program);
+      const sent = this.programsSentTo(words[1]);
+      if (!sent.has(program)) {
+        sent.add(program);
         return call("eval", program.source);
       }
-      // NOSCRIPT means that nothing ran, so sending the source cannot run it twice.
-      return call("evalsha", program.sha).catch((error: Error) =>
-        error.message.startsWith("NOSCRIPT") ? call("eval", program.source) : Promise.reject(error),
-      );
+      return call("evalsha", program.sha).catch((error: Error) => {
+        if (!error.message.startsWith("NOSCRIPT")) throw error;
+        // The others are gone too, and a call that needs a second try can be overtaken.
+        sent.clear();
+        // NOSCRIPT means that nothing ran, so sending the source cannot run it twice.
+        return call("eval", program.source);
+      });
     }, words[1]);
+  }
+
+  /** Each node of a Cluster has a script cache of its own. */
+  private programsSentTo(key: Argument | undefined): Set<Program> {
+    const node = isCluster(this.client) ? (this.client.slots[keySlot(String(key))]?.[0] ?? "") : "";
+    let sent = this.sentPrograms.get(node);
+    if (!sent) {
+      sent = new Set();
+      this.sentPrograms.set(node, sent);
+    }
+    return sent;
   }
 
   private send<Reply>(write: () => Promise<Reply>, key?: Argument): Promise<Reply> {
     this.tick.flush();
+    if (!this.firstConnection) return this.sendNow(write, key);
+    return new Promise((resolve) => this.held.push(() => resolve(this.sendNow(write, key))));
+  }
+
+  private sendNow<Reply>(write: () => Promise<Reply>, key?: Argument): Promise<Reply> {
     if (this.closed) return Promise.reject(new CorralError("CLOSED", "the Redis connection was closed."));
-    if (this.firstConnection) return this.firstConnection.then(() => this.send(write, key));
     if (!this.isUp || (typeof key === "string" && this.lostNodes?.holds(key))) {
       return Promise.reject(notConnected(this.role, this.lastFailure));
     }
@@ -217,6 +248,7 @@ export class Connection extends EventEmitter<{ up: []; down: [] }> {
     const connected = new Promise<void>((resolve) => events.once("ready", resolve));
     const stopWaiting = () => {
       this.firstConnection = undefined;
+      for (const send of this.held.splice(0)) send();
     };
     this.firstConnection = withDeadline(connected, this.timeoutMs, Error).then(stopWaiting, stopWaiting);
   }

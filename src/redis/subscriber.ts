@@ -1,3 +1,4 @@
+import { AsyncResource } from "node:async_hooks";
 import type { EventEmitter } from "node:events";
 import type { Redis } from "ioredis";
 import { withDeadline } from "../support/deadline.js";
@@ -44,7 +45,13 @@ export class Subscriber {
     (connection.client as EventEmitter).on("end", () => this.client?.disconnect());
   }
 
-  listen(channel: string, listener: ChannelListener): Listening {
+  /** The listener is called in the AsyncLocalStorage context of this call, not in that of the socket. */
+  listen(channel: string, given: ChannelListener): Listening {
+    const scope = new AsyncResource("CorralListener");
+    const listener: ChannelListener = {
+      message: (text) => scope.runInAsyncScope(given.message, given, text),
+      resumed: () => scope.runInAsyncScope(given.resumed, given),
+    };
     const listeners = this.channels.get(channel) ?? new Set();
     this.channels.set(channel, listeners.add(listener));
     const { role, timeoutMs } = this.connection;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { parseRedisUrl } from "../../src/redis/address.js";
-import { braced, createKeyspace } from "../../src/redis/keyspace.js";
+import { braced, checkPrefix } from "../../src/redis/keyspace.js";
 
 test.each([
   ["redis://localhost", { host: "localhost", port: 6379, db: 0, tls: undefined }],
@@ -51,5 +51,5 @@ test("different names never meet in one key, and keep one hash tag", () => {
 });
 
 test.each(["", "a{b}", "a*", "two words"])("the prefix %j is refused", (prefix) => {
-  expect(() => createKeyspace(prefix, 0)).toThrow("INVALID_SETTING");
+  expect(() => checkPrefix(prefix)).toThrow("INVALID_SETTING");
 });
