@@ -1,8 +1,9 @@
-// Readies a fresh clone: dependencies, the build, and the servers that `start` or `test` needs.
+// Readies a fresh clone: dependencies, the build, and the servers that `start`, `test` or `matrix` needs.
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { buildRelease, RELEASE } from "./release.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const isRoot = process.getuid?.() === 0;
@@ -50,8 +51,13 @@ const { SERVERS, findProgram, findServer, installCommand, toolsFolder } = await 
   "../dist/cli/embedded/programs.js"
 );
 
-const needs = { start: process.env.REDIS_URL ? [] : ["redis"], test: ["redis", "postgres"] };
-for (const server of needs[process.argv[2]]) {
+const purpose = process.argv[2];
+const needs = {
+  start: process.env.REDIS_URL ? [] : ["redis"],
+  test: ["redis", "postgres"],
+  matrix: ["redis", "postgres"],
+};
+for (const server of needs[purpose]) {
   if (findServer(server)) continue;
   const { title, conda, apt, brew } = SERVERS[server];
   const installers = {
@@ -83,3 +89,6 @@ for (const server of needs[process.argv[2]]) {
   if (!findServer(server))
     fail(`${title} was not found, and could not be installed. Run:\n\n  ${installCommand(server)}\n`);
 }
+
+if (purpose === "matrix" && !buildRelease())
+  console.log(`The git history lacks the release ${RELEASE}, so the compatibility tests are skipped.`);

@@ -1,5 +1,5 @@
 import { accessSync, constants, existsSync, readdirSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { delimiter, join, resolve } from "node:path";
 import { packageFile } from "../../routes/package-files.js";
 
 /** The servers that Corral takes from the machine: their programs, and their packages by installer. */
@@ -48,7 +48,7 @@ function isExecutable(path: string): boolean {
 }
 
 function firstIn(folders: string[], names: string[]): string | undefined {
-  return folders.flatMap((folder) => names.map((name) => join(folder, name))).find(isExecutable);
+  return folders.flatMap((folder) => names.map((name) => resolve(folder, name))).find(isExecutable);
 }
 
 /** The first of `names` on the PATH. */

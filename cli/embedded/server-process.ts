@@ -5,6 +5,7 @@ import { basename } from "node:path";
 /** Time to replay a large append-only file, or to write one out. */
 const START_TIMEOUT_MS = 300_000;
 const STOP_TIMEOUT_MS = 30_000;
+const READY = /ready to accept connections|Sentinel ID is/i;
 
 /**
  * The shell becomes the server, and leaves a watcher on its standard input. That pipe closes however
@@ -17,7 +18,7 @@ export async function startServer(
   program: string,
   args: string[],
   stopSignal: "TERM" | "INT",
-  options: SpawnOptions = {},
+  { ready = READY, ...options }: SpawnOptions & { ready?: RegExp } = {},
 ): Promise<ChildProcess> {
   // Detached, so that Ctrl-C reaches the service alone, which still needs its stores while it drains.
   const child = spawn("/bin/sh", ["-c", STOP_WITH_PARENT, stopSignal, program, ...args], {
@@ -30,7 +31,7 @@ export async function startServer(
     let output = "";
     const read = (chunk: Buffer) => {
       output = (output + chunk).slice(-2_000);
-      if (/ready to accept connections|Sentinel ID is/i.test(output)) resolve();
+      if (ready.test(output)) resolve();
     };
     child.stdout.on("data", read);
     child.stderr.on("data", read);

@@ -4,10 +4,15 @@ import { fileURLToPath } from "node:url";
 import pg from "pg";
 import { inject, onTestFinished } from "vitest";
 import { createToolkit, type Toolkit, type ToolkitOptions } from "../../src/index.js";
+import { launchPgBouncer, releasePool } from "./pgbouncer.js";
 import { launchRedis } from "./redis-server.js";
 
 /** The URLs of the shared servers. A test that breaks or reconfigures a server starts its own. */
-export const stores: { redis: string; cacheRedis: string; postgres: string } = inject("stores");
+export const stores: Record<"redis" | "cacheRedis" | "postgres" | "directPostgres", string> =
+  inject("stores");
+
+/** Whether `stores.postgres`, and so each new database, is behind PgBouncer. */
+export const isPooled = stores.postgres !== stores.directPostgres;
 
 /** A loaded test machine can stall a healthy server. Tests of faults use the real default. */
 const PATIENT_MS = 10_000;
@@ -42,10 +47,23 @@ export async function startRedis(...args: Parameters<typeof launchRedis>) {
 /** The URL of a new, empty database on the shared Postgres. */
 export async function newDatabase(): Promise<string> {
   const name = `test_${randomUUID().slice(0, 8)}`;
-  const admin = new pg.Client(stores.postgres);
+  const admin = new pg.Client(stores.directPostgres);
   await admin.connect();
   await admin.query(`CREATE DATABASE ${name}`).finally(() => admin.end());
+  if (isPooled) onTestFinished(() => releasePool(stores.postgres, name));
   return stores.postgres.replace(/postgres$/, name);
+}
+
+/** The same database, not through the shared PgBouncer. */
+export function directUrl(databaseUrl: string): string {
+  return databaseUrl.replace(new URL(stores.postgres).host, new URL(stores.directPostgres).host);
+}
+
+/** A PgBouncer for this test alone. Resolves to the database's URL through it. */
+export async function startPgBouncer(databaseUrl: string, settings?: Parameters<typeof launchPgBouncer>[1]) {
+  const pooler = await launchPgBouncer(directUrl(databaseUrl), settings);
+  onTestFinished(() => pooler.remove());
+  return pooler.url;
 }
 
 /** The keys that match a pattern, on every master. */
