@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import type { Database, Queryable } from "../../src/shop/index.js";
 import { CorralError } from "../../src/support/errors.js";
+import { Semaphore } from "../../src/support/semaphore.js";
 import type { WorkerReply, WorkerRequest } from "./pglite-worker.js";
 
 /** Long enough to wait out the transaction of a large import. */
@@ -12,8 +13,10 @@ const MAX_WAIT_MS = 30_000;
  * callers take turns. The caller must hold the folder: two processes in one would silently lose rows.
  */
 export class EmbeddedDatabase implements Database {
-  private readonly waiting = new Set<() => void>();
-  private isBusy = false;
+  private readonly connection = new Semaphore(1, {
+    ms: MAX_WAIT_MS,
+    late: () => new CorralError("DATABASE_UNAVAILABLE", "the embedded database is busy. Try again shortly."),
+  });
   private isGone = false;
   private settle: (reply: WorkerReply | undefined) => void = () => undefined;
 
@@ -34,7 +37,7 @@ export class EmbeddedDatabase implements Database {
   }
 
   query<Row>(sql: string, params?: unknown[]): Promise<Row[]> {
-    return this.inTurn(() => this.ask({ sql, params }));
+    return this.connection.run(() => this.ask({ sql, params }));
   }
 
   transaction<Result>(work: (tx: Queryable) => Promise<Result>): Promise<Result> {
@@ -46,7 +49,7 @@ export class EmbeddedDatabase implements Database {
       last = rows;
       return rows;
     };
-    return this.inTurn(async () => {
+    return this.connection.run(async () => {
       await query("BEGIN");
       try {
         const result = await work({ query });
@@ -61,7 +64,7 @@ export class EmbeddedDatabase implements Database {
 
   async close(): Promise<void> {
     try {
-      if (!this.isGone) await this.inTurn(() => this.ask("close"));
+      if (!this.isGone) await this.connection.run(() => this.ask("close"));
     } finally {
       this.isGone = true;
       await this.worker.terminate();
@@ -81,32 +84,5 @@ export class EmbeddedDatabase implements Database {
       );
     if ("error" in reply) throw Object.assign(new Error(reply.error.message), { code: reply.error.code });
     return reply.rows as Row[];
-  }
-
-  private async inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    if (this.isBusy) await this.turn();
-    this.isBusy = true;
-    try {
-      return await work();
-    } finally {
-      const [next] = this.waiting;
-      if (next) next();
-      else this.isBusy = false;
-    }
-  }
-
-  private turn(): Promise<void> {
-    return new Promise((resolve, reject) => {
-      const timer = setTimeout(() => {
-        this.waiting.delete(begin);
-        reject(new CorralError("DATABASE_UNAVAILABLE", "the embedded database is busy. Try again shortly."));
-      }, MAX_WAIT_MS);
-      const begin = () => {
-        clearTimeout(timer);
-        this.waiting.delete(begin);
-        resolve();
-      };
-      this.waiting.add(begin);
-    });
   }
 }

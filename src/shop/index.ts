@@ -1,8 +1,8 @@
+export type { Database, Queryable } from "../postgres/database.js";
 export type { Catalog } from "./catalog/catalog.js";
 export type { Category, ListedProduct } from "./catalog/queries.js";
 export type { CachedJson, ProductQuery } from "./catalog/reader.js";
 export type { CatalogSettings } from "./catalog/settings.js";
-export type { Database, Queryable } from "./database.js";
 export type { ImportOptions, ImportProgress, ImportResult, LineError, ProductFiles } from "./files/index.js";
 export type { NewOrder, Order, OrderQuery, Orders } from "./orders.js";
 export type { Product, ProductFields } from "./product.js";

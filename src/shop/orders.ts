@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
+import type { Database, Queryable } from "../postgres/database.js";
 import { checkInteger, checkList } from "../support/checks.js";
 import { CorralError, invalidInput } from "../support/errors.js";
 import { decodeCursor, type Page, type PageOptions, pageSize, toPage } from "../support/page.js";
 import { lockProducts } from "./catalog/queries.js";
-import type { Database, Queryable } from "./database.js";
-import type { Effects } from "./outbox/effects.js";
+import type { Effects } from "./effects.js";
 import { formatPrice, fromUnits, toUnits } from "./price.js";
 import { checkSku, checkText, MAX_STOCK, type Product, withStockChange } from "./product.js";
 import { type IdempotencyOptions, once } from "./requests.js";

@@ -1,7 +1,7 @@
+import type { Queryable } from "../postgres/database.js";
 import { checkName } from "../support/checks.js";
 import { fingerprint, IDEMPOTENCY_TTL_MS, idempotencyMismatch } from "../support/idempotency.js";
-import type { Queryable } from "./database.js";
-import type { Effects } from "./outbox/effects.js";
+import type { Effects } from "./effects.js";
 
 export interface IdempotencyOptions {
   /** For 24 hours, a repeat with this key gets the first result and changes nothing. */

@@ -1,3 +1,9 @@
+import type { Database } from "../postgres/database.js";
+import { throwUnlessOutage } from "../postgres/failures.js";
+import { MigratedDatabase } from "../postgres/migrations.js";
+import { Relay } from "../postgres/outbox/relay.js";
+import { Sender } from "../postgres/outbox/sender.js";
+import { DEFAULT_DATABASE_TIMEOUT_MS, PostgresPool } from "../postgres/pool.js";
 import { checkInteger, MINUTE_MS } from "../support/checks.js";
 import { CorralError, type ErrorListener } from "../support/errors.js";
 import type { Toolkit } from "../toolkit.js";
@@ -5,15 +11,10 @@ import { Catalog } from "./catalog/catalog.js";
 import { CatalogReader } from "./catalog/reader.js";
 import { type CatalogSettings, checkSettings } from "./catalog/settings.js";
 import { DatabaseShare } from "./catalog/share.js";
-import type { Database } from "./database.js";
 import { BulkWriter, ProductFiles } from "./files/index.js";
 import { Orders } from "./orders.js";
-import { Courier } from "./outbox/courier.js";
-import { Relay } from "./outbox/relay.js";
-import { throwUnlessOutage } from "./postgres/failures.js";
-import { DEFAULT_DATABASE_TIMEOUT_MS, PostgresPool } from "./postgres/pool.js";
-import { MigratedDatabase } from "./postgres/schema.js";
 import { workPriceDrops } from "./price-drops.js";
+import { SHOP_STEPS } from "./schema.js";
 import { Writer } from "./writer.js";
 
 export interface ShopOptions {
@@ -50,14 +51,14 @@ export async function createShop(options: ShopOptions): Promise<Shop> {
   if (!kit || !options.database)
     throw new CorralError("INVALID_SETTING", "createShop needs kit and database.");
   checkInteger("databaseTimeoutMs", databaseTimeoutMs, 1, MINUTE_MS);
-  const database = new MigratedDatabase(
+  const server =
     typeof options.database === "string"
-      ? new PostgresPool(options.database, databaseTimeoutMs)
-      : options.database,
-  );
-  const courier = new Courier(kit, database, onError);
-  const relay = new Relay(kit, database, courier, onError);
-  const writer = new Writer(database, courier);
+      ? PostgresPool.at(options.database, databaseTimeoutMs)
+      : options.database;
+  const database = new MigratedDatabase(server, SHOP_STEPS, onError);
+  const sender = new Sender(kit, database, onError);
+  const relay = new Relay(kit, database, sender, onError);
+  const writer = new Writer(database, sender);
   const bulk = new BulkWriter(database, writer);
   const reader = new CatalogReader(
     kit,
@@ -84,12 +85,15 @@ export async function createShop(options: ShopOptions): Promise<Shop> {
     writer,
     warm: () => reader.warm().catch(onError),
     health: () =>
-      bulk.query("SELECT 1").then(
-        () => "up",
-        () => "down",
-      ),
+      database
+        .ready()
+        .then<unknown>(() => (server instanceof PostgresPool ? server.ping() : bulk.query("SELECT 1")))
+        .then(
+          () => "up",
+          () => "down",
+        ),
     close() {
-      closing ??= Promise.all([relay.close(), priceDrops.close(), courier.settled()]).then(() =>
+      closing ??= Promise.all([relay.close(), priceDrops.close(), sender.settled()]).then(() =>
         database.close(),
       );
       return closing;

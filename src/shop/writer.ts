@@ -1,13 +1,13 @@
-import type { Database, Queryable } from "./database.js";
-import type { Courier } from "./outbox/courier.js";
-import { Effects } from "./outbox/effects.js";
-import { insertRows, pendingInvalidations } from "./outbox/table.js";
+import type { Database, Queryable } from "../postgres/database.js";
+import type { Sender } from "../postgres/outbox/sender.js";
+import { insertRows, pendingInvalidations } from "../postgres/outbox/table.js";
+import { Effects } from "./effects.js";
 
 /** The one way to change the shop's data, so that Postgres and Redis cannot drift apart. */
 export class Writer {
   constructor(
     private readonly database: Database,
-    private readonly courier: Courier,
+    private readonly sender: Sender,
   ) {}
 
   /**
@@ -24,7 +24,7 @@ export class Writer {
       const earlier = effects.isRepeat ? await pendingInvalidations(tx) : [];
       return { result, rows: [...earlier, ...(await insertRows(tx, effects.list()))] };
     }, options);
-    await this.courier.sendCommitted(rows);
+    await this.sender.sendCommitted(rows);
     return result;
   }
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { pruneRows } from "../../src/shop/outbox/table.js";
+import { pruneRows } from "../../src/postgres/outbox/table.js";
 import { startProxy } from "../support/fault-proxy.js";
 import { openShop } from "../support/shop.js";
 import { newPrefix, openKit, startRedis, stores } from "../support/stores.js";

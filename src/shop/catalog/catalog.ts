@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Queryable } from "../../postgres/database.js";
 import { checkInteger } from "../../support/checks.js";
 import { invalidInput } from "../../support/errors.js";
 import type { Page, PageOptions } from "../../support/page.js";
-import type { Queryable } from "../database.js";
-import type { Effects } from "../outbox/effects.js";
+import type { Effects } from "../effects.js";
 import { toUnits } from "../price.js";
 import {
   checkFields,

@@ -1,5 +1,5 @@
+import type { Queryable } from "../../postgres/database.js";
 import { type Page, toPage } from "../../support/page.js";
-import type { Queryable } from "../database.js";
 import type { PagePlace } from "../keys.js";
 import { formatPrice } from "../price.js";
 import { categoryKey, PRODUCT_COLUMNS, type Product, toProduct } from "../product.js";

@@ -1,3 +1,5 @@
+import type { Queryable } from "../../postgres/database.js";
+import type { Relay } from "../../postgres/outbox/relay.js";
 import { MAX_ITEMS, MINUTE_MS } from "../../support/checks.js";
 import type { ErrorListener } from "../../support/errors.js";
 import {
@@ -9,9 +11,7 @@ import {
   toPage,
 } from "../../support/page.js";
 import type { Toolkit } from "../../toolkit.js";
-import type { Queryable } from "../database.js";
 import { cacheKeys, cacheTags, type PagePlace } from "../keys.js";
-import type { Relay } from "../outbox/relay.js";
 import { categoryKey, checkSku, checkText } from "../product.js";
 import { categoryList, type List, productList, selectPage, selectProduct } from "./queries.js";
 import type { CatalogSettings } from "./settings.js";

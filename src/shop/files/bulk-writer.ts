@@ -1,6 +1,6 @@
+import type { Queryable } from "../../postgres/database.js";
 import { MINUTE_MS } from "../../support/checks.js";
-import type { Queryable } from "../database.js";
-import type { Effects } from "../outbox/effects.js";
+import type { Effects } from "../effects.js";
 import type { Writer } from "../writer.js";
 
 /** An import's transaction. */

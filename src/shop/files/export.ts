@@ -1,5 +1,5 @@
 import { type Options, stringify } from "csv-stringify/sync";
-import type { Queryable } from "../database.js";
+import type { Queryable } from "../../postgres/database.js";
 import { PRODUCT_COLUMNS, type Product, toProduct } from "../product.js";
 import { writeTags, writeText } from "./cells.js";
 import { FIELDS } from "./options.js";

@@ -1,4 +1,4 @@
-import type { Queryable } from "../database.js";
+import type { Queryable } from "../../postgres/database.js";
 import { toUnits } from "../price.js";
 import { categoryKey, type Product, toProduct } from "../product.js";
 import type { BulkWrite } from "./bulk-writer.js";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Role } from "../../redis/failures.js";
+import { type Effect, roleOf } from "../../shop/effects.js";
 import type { Queryable } from "../database.js";
-import { type Effect, roleOf } from "./effects.js";
 
 export interface OutboxRow {
   /** The effect's idempotency key in Redis. Random, so that a new database does not repeat an old one's. */

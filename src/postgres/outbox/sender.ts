@@ -1,13 +1,13 @@
 import type { Role } from "../../redis/failures.js";
+import { roleOf } from "../../shop/effects.js";
 import { type ErrorListener, hasCode } from "../../support/errors.js";
 import { fingerprint } from "../../support/idempotency.js";
 import type { Toolkit } from "../../toolkit.js";
 import type { Database } from "../database.js";
-import { roleOf } from "./effects.js";
 import { markDelivered, type OutboxRow } from "./table.js";
 
 /** Applies outbox rows to Redis, and records on each which run of the server took it. */
-export class Courier {
+export class Sender {
   private readonly servers: Record<Role, string> = { state: "", cache: "" };
   private readonly underWay = new Set<Promise<void>>();
 

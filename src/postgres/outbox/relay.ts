@@ -1,12 +1,12 @@
 import type { Role } from "../../redis/failures.js";
+import { cacheTags } from "../../shop/keys.js";
+import { pruneRequests } from "../../shop/requests.js";
 import { withDeadline } from "../../support/deadline.js";
 import type { ErrorListener } from "../../support/errors.js";
 import type { Toolkit } from "../../toolkit.js";
 import type { Database } from "../database.js";
-import { cacheTags } from "../keys.js";
-import { pruneRequests } from "../requests.js";
-import type { Courier } from "./courier.js";
-import { Duty } from "./duty.js";
+import { RecurringTask } from "../recurring-task.js";
+import type { Sender } from "./sender.js";
 import {
   CLAIM_SIZE,
   claimRows,
@@ -28,18 +28,18 @@ export class Relay {
   /** Set while a cache server that has just connected may still hold what was invalidated without it. */
   mending: Promise<void> | undefined;
   private reconnected = true;
-  private readonly duties: Record<"deliver" | "checkCache" | "checkState", Duty>;
+  private readonly tasks: Record<"deliver" | "checkCache" | "checkState", RecurringTask>;
 
   constructor(
     private readonly kit: Toolkit,
     private readonly database: Database,
-    private readonly courier: Courier,
+    private readonly sender: Sender,
     onError: ErrorListener,
   ) {
-    this.duties = {
-      deliver: new Duty(() => this.deliver(), POLL_MS, onError),
-      checkCache: new Duty(() => this.checkCache(), CHECK_MS, onError),
-      checkState: new Duty(() => this.checkState(), CHECK_MS, onError),
+    this.tasks = {
+      deliver: new RecurringTask(() => this.deliver(), POLL_MS, onError),
+      checkCache: new RecurringTask(() => this.checkCache(), CHECK_MS, onError),
+      checkState: new RecurringTask(() => this.checkState(), CHECK_MS, onError),
     };
   }
 
@@ -48,24 +48,24 @@ export class Relay {
     await Promise.all([state.firstAttempt(), cache.firstAttempt()]);
     state.on("up", this.onStateUp);
     cache.on("up", this.onCacheUp);
-    await Promise.all([this.duties.checkCache.run(), this.duties.checkState.run()]);
-    void this.duties.deliver.run();
+    await Promise.all([this.tasks.checkCache.run(), this.tasks.checkState.run()]);
+    void this.tasks.deliver.run();
   }
 
   async close(): Promise<void> {
     this.kit.connections.state.off("up", this.onStateUp);
     this.kit.connections.cache.off("up", this.onCacheUp);
-    await Promise.all(Object.values(this.duties).map((duty) => duty.stop()));
+    await Promise.all(Object.values(this.tasks).map((task) => task.stop()));
   }
 
-  private readonly onStateUp = (): void => void this.duties.checkState.run();
+  private readonly onStateUp = (): void => void this.tasks.checkState.run();
 
   private readonly onCacheUp = (): void => {
     this.reconnected = true;
     const done = () => {
       if (this.mending === mending) this.mending = undefined;
     };
-    const mending = withDeadline(this.duties.checkCache.run(), MAX_MEND_WAIT_MS, Error).then(done, done);
+    const mending = withDeadline(this.tasks.checkCache.run(), MAX_MEND_WAIT_MS, Error).then(done, done);
     this.mending = mending;
   };
 
@@ -74,7 +74,7 @@ export class Relay {
     for (const role of ["cache", "state"] satisfies Role[]) {
       if (!this.kit.connections[role].isUp) continue;
       const rows = await claimRows(this.database, role);
-      await this.courier.sendClaimed(rows);
+      await this.sender.sendClaimed(rows);
       hasMore ||= rows.length === CLAIM_SIZE;
     }
     return hasMore;
@@ -85,7 +85,7 @@ export class Relay {
     if (!this.kit.connections.cache.isUp) return false;
     const unsentToo = this.reconnected;
     this.reconnected = false;
-    const server = await this.courier.identify("cache");
+    const server = await this.sender.identify("cache");
     const missed = await missedInvalidations(this.database, server, unsentToo);
     if (missed.length > 0) await this.kit.cache.invalidateTag(cacheTags.catalog);
     await markDelivered(this.database, missed, server);
@@ -98,7 +98,7 @@ export class Relay {
   private async checkState(): Promise<boolean> {
     const counts = [await pruneRequests(this.database, SWEEP_SIZE)];
     if (this.kit.connections.state.isUp) {
-      const server = await this.courier.identify("state");
+      const server = await this.sender.identify("state");
       counts.push(await reopenRows(this.database, server), await pruneRows(this.database, "state", server));
     }
     return counts.includes(SWEEP_SIZE);

@@ -1,8 +1,8 @@
 import { clearTimeout, setTimeout } from "node:timers";
-import type { ErrorListener } from "../../support/errors.js";
+import type { ErrorListener } from "../support/errors.js";
 
 /** Background work that repeats, one run at a time. `work` resolves true when it has more to do at once. */
-export class Duty {
+export class RecurringTask {
   private lastRun: Promise<void> = Promise.resolve();
   private nextRun: Promise<void> | undefined;
   private timer: NodeJS.Timeout | undefined;

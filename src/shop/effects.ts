@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import type { Role } from "../../redis/failures.js";
-import { MAX_ITEMS } from "../../support/checks.js";
-import { BESTSELLERS_BOARD, cacheKeys, cacheTags, FULFILMENT_QUEUE, PRICE_DROPS_QUEUE } from "../keys.js";
-import { DROPS_PER_STEP, type PriceDrop, type PriceDropStep, STEP_ATTEMPTS } from "../price-drops.js";
-import { categoryKey, isInStock, type Product } from "../product.js";
+import type { Role } from "../redis/failures.js";
+import { MAX_ITEMS } from "../support/checks.js";
+import { BESTSELLERS_BOARD, cacheKeys, cacheTags, FULFILMENT_QUEUE, PRICE_DROPS_QUEUE } from "./keys.js";
+import { DROPS_PER_STEP, type PriceDrop, type PriceDropStep, STEP_ATTEMPTS } from "./price-drops.js";
+import { categoryKey, isInStock, type Product } from "./product.js";
 
 /** One outbox row, as it is stored. */
 export type Effect =
