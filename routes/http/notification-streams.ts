@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { NotificationMessage, Toolkit } from "../../src/index.js";
-import { Rounds } from "../../src/notifications/rounds.js";
 import { CorralError } from "../../src/support/errors.js";
+import { StaggeredInterval } from "../../src/support/staggered-interval.js";
 import { EventStream, frame } from "./event-stream.js";
 import type { Call } from "./route.js";
 
@@ -22,11 +22,11 @@ export function streamsOf(kit: Toolkit): NotificationStreams {
 /** The open streams of one instance. */
 class NotificationStreams {
   private readonly openByUser = new Map<string, number>();
-  private readonly sessionChecks = new Rounds(SESSION_CHECK_MS);
-  private readonly heartbeats: Rounds;
+  private readonly sessionChecks = new StaggeredInterval(SESSION_CHECK_MS);
+  private readonly heartbeats: StaggeredInterval;
 
   constructor(private readonly kit: Toolkit) {
-    this.heartbeats = new Rounds(kit.notifications.settings.heartbeatMs);
+    this.heartbeats = new StaggeredInterval(kit.notifications.settings.heartbeatMs);
   }
 
   /** Resolves when the stream has ended. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { checkId, ID_FORM } from "../../src/notifications/ids.js";
+import { checkId, ID_FORM } from "../../src/redis/stream/index.js";
 import { EVENT_STREAM_TYPE } from "../http/event-stream.js";
 import { streamsOf } from "../http/notification-streams.js";
 import { Media, route } from "../http/route.js";

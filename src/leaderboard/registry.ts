@@ -37,7 +37,7 @@ export class Registry {
   }
 
   async defineIfMissing(name: string, definition: LeaderboardDefinition): Promise<Plan> {
-    const text = await this.whileListed(name, () =>
+    const text = await this.index.addAround(name, () =>
       this.redis.runBatched(
         scripts.defineIfMissing,
         [this.keysOf(name).board],
@@ -49,7 +49,7 @@ export class Registry {
 
   async define(name: string, definition: LeaderboardDefinition): Promise<{ plan: Plan; created: boolean }> {
     const plan = new Plan(this.keysOf(name), definition);
-    const outcome = await this.whileListed(name, () =>
+    const outcome = await this.index.addAround(name, () =>
       this.onWholeBoard(name, (keys, periods) => {
         const ttls = JSON.stringify(periods.map((period) => plan.expiryOf(period) - Date.now()));
         return this.redis.run(scripts.define, keys, [JSON.stringify(periods), plan.text, plan.layout, ttls]);
@@ -69,20 +69,7 @@ export class Registry {
     await this.onWholeBoard(name, (keys, periods) =>
       this.redis.run(scripts.deleteBoard, keys, [JSON.stringify(periods)]),
     );
-    await this.index.remove(name);
-    // A deletes the board; B defines it again and lists it; A's removal then hides B's board.
-    if (await this.read(name)) await this.index.add(name);
-  }
-
-  /**
-   * The index is in another slot, so it cannot change with the board. The name is added before, in case
-   * this process dies, and after, in case a delete took it out meanwhile. A name too many is harmless.
-   */
-  private async whileListed<Result>(name: string, write: () => Promise<Result>): Promise<Result> {
-    await this.index.add(name);
-    const result = await write();
-    await this.index.add(name);
-    return result;
+    await this.index.removeUnless(name, () => this.read(name));
   }
 
   private async onWholeBoard<Reply>(

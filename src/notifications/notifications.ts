@@ -1,17 +1,24 @@
 import type { ModuleContext } from "../redis/context.js";
+import { MISMATCH } from "../redis/idempotency.js";
+import {
+  checkId,
+  checkSubscribeOptions,
+  oncePerEntry,
+  Streams,
+  type SubscribeOptions,
+  type Subscription,
+} from "../redis/stream/index.js";
 import { checkName, checkOptionNames } from "../support/checks.js";
-import { CorralError, invalidInput } from "../support/errors.js";
-import { fingerprint, IDEMPOTENCY_TTL_MS, idempotencyMismatch } from "../support/idempotency.js";
+import { invalidInput } from "../support/errors.js";
+import { fingerprint, idempotencyMismatch } from "../support/idempotency.js";
 import { toJson } from "../support/json.js";
 import type { PageOptions } from "../support/page.js";
-import { History, type NotificationFeed } from "./history.js";
-import { checkId } from "./ids.js";
+import { History, type NotificationFeed, type NotificationMessage } from "./history.js";
 import { channelKeys, pubSubChannel, receiptKey } from "./keys.js";
-import { LiveChannel } from "./live-channel.js";
-import { Rounds } from "./rounds.js";
 import * as scripts from "./scripts.js";
 import { type NotificationSettings, resolveSettings } from "./settings.js";
-import { type MessageListener, Reader, type SubscribeOptions, type Subscription } from "./subscription.js";
+
+const toMessage = oncePerEntry(({ id, json }) => ({ id, data: JSON.parse(json) }));
 
 export interface PublishOptions {
   /** For 24 hours, a repeat with this key on this channel sends nothing and gets the first id. */
@@ -24,9 +31,7 @@ export interface PublishOptions {
 export class Notifications {
   readonly settings: Readonly<Required<NotificationSettings>>;
   private readonly kept: History;
-  private readonly checks: Rounds;
-  private readonly live = new Map<string, { channel: LiveChannel; stopChecks(): void }>();
-  private closed = false;
+  private readonly streams: Streams;
 
   constructor(
     private readonly context: ModuleContext,
@@ -34,9 +39,9 @@ export class Notifications {
   ) {
     this.settings = resolveSettings(settings);
     this.kept = new History(context, this.settings.historyMs);
-    this.checks = new Rounds(this.settings.checkEveryMs);
-    context.redis.on("up", () => {
-      for (const { channel } of this.live.values()) channel.check();
+    this.streams = new Streams(context, {
+      keepMs: this.settings.historyMs,
+      checkEveryMs: this.settings.checkEveryMs,
     });
   }
 
@@ -62,9 +67,8 @@ export class Notifications {
       pubSubChannel(this.context, channel),
       json,
       request,
-      IDEMPOTENCY_TTL_MS,
     ]);
-    if (id === null) throw idempotencyMismatch();
+    if (id === MISMATCH) throw idempotencyMismatch();
     return { id: id || null };
   }
 
@@ -74,27 +78,15 @@ export class Notifications {
    */
   async subscribe<Data = unknown>(
     channel: string,
-    onMessage: MessageListener<Data>,
+    onMessage: (message: NotificationMessage<Data>) => unknown,
     options: SubscribeOptions = {},
   ): Promise<Subscription> {
     checkName("channel", channel);
     if (typeof onMessage !== "function") throw invalidInput("onMessage", "must be a function");
-    checkOptionNames(options, ["after", "onReset", "onClose", "whenReady"]);
-    if (options.after !== undefined) checkId("after", options.after);
-    this.checkOpen();
-    const live = this.join(channel);
-    const reader: Reader = new Reader(live, onMessage as MessageListener, options, this.context.onError, () =>
-      this.leave(channel, reader),
-    );
-    live.readers.add(reader);
-    try {
-      await reader.open();
-    } catch (error) {
-      reader.close();
-      throw error;
-    }
-    this.checkOpen();
-    return reader;
+    checkSubscribeOptions(options);
+    const [entries, marks] = channelKeys(this.context, channel);
+    const address = { entries, marks, channel: pubSubChannel(this.context, channel) };
+    return this.streams.subscribe(address, (entry) => onMessage(toMessage(entry)), options);
   }
 
   /** The kept messages, newest first, and how many are unread. */
@@ -109,28 +101,6 @@ export class Notifications {
 
   /** Ends every subscription. */
   close(): void {
-    this.closed = true;
-    for (const { channel } of this.live.values()) for (const reader of channel.readers) reader.close();
-  }
-
-  private join(name: string): LiveChannel {
-    const known = this.live.get(name);
-    if (known) return known.channel;
-    const channel = new LiveChannel(name, this.context, this.kept);
-    // Pub/sub can lose a message without a sign, and if it was the last, no later one shows the gap.
-    this.live.set(name, { channel, stopChecks: this.checks.add(() => channel.check()) });
-    return channel;
-  }
-
-  private leave(name: string, reader: Reader): void {
-    const known = this.live.get(name);
-    if (!known?.channel.readers.delete(reader) || known.channel.readers.size > 0) return;
-    this.live.delete(name);
-    known.stopChecks();
-    known.channel.listening.stop();
-  }
-
-  private checkOpen(): void {
-    if (this.closed) throw new CorralError("CLOSED", "the toolkit was closed.");
+    this.streams.close();
   }
 }

@@ -1,4 +1,6 @@
+import { firstReply, keepReply } from "../redis/idempotency.js";
 import { script } from "../redis/script.js";
+import { appendToStream } from "../redis/stream/index.js";
 
 /** A stream entry as Redis gives it. `previous` chains each message to the one before. */
 export type Entry = [id: string, fields: ["previous", string, "data", string]];
@@ -8,19 +10,6 @@ const CHANNEL = `
   local stream, marks, historyMs = KEYS[1], KEYS[2], tonumber(ARGV[1])
   local oldestMs = now() - historyMs
   local function serialOf(id) return tonumber(string.match(id, '%d+$')) end`;
-
-/** The newest id. A channel without one starts from an id that no earlier history of it has used. */
-const HEAD = `
-  local marksMs = math.max(historyMs, 7 * 24 * 3600 * 1000)
-  local function head()
-    local id = redis.call('HGET', marks, 'head')
-    if id then return id end
-    local newest = redis.call('XREVRANGE', stream, '+', '-', 'COUNT', 1)[1]
-    -- The microseconds set it apart even if Redis was emptied within this millisecond.
-    id = newest and newest[1] or string.format('%d-%d', now(), redis.call('TIME')[2] % 1000)
-    redis.call('HSET', marks, 'head', id)
-    return id
-  end`;
 
 /** Reads a few entries at a time, since each may be 1 MB. Also returns the id of the next, if any. */
 const RANGE = `
@@ -55,51 +44,26 @@ const UNREAD = `
  * KEYS[3] is the receipt of an idempotency key: the reply is nil if that was for another request.
  */
 export const publish = script<
-  [
-    historyMs: number,
-    historyLength: number,
-    channel: string,
-    data: string,
-    request: string,
-    receiptMs: number,
-  ],
-  string | null
->(`#!lua${CHANNEL}${HEAD}
-  local historyLength, channel, data, request, receiptMs = ARGV[2], ARGV[3], ARGV[4], ARGV[5], ARGV[6]
-  local receipt = KEYS[3] and redis.call('GET', KEYS[3])
-  if receipt then return string.sub(receipt, 1, #request) == request and string.sub(receipt, #request + 1) end
+  [historyMs: number, historyLength: number, channel: string, data: string, request: string],
+  string
+>(
+  `#!lua
+  local historyLength, channel, data, request = ARGV[2], ARGV[3], ARGV[4], ARGV[5]
+  local receipt = keys.receipt and redis.call('GET', keys.receipt)
+  if receipt then return firstReply(receipt, request) end
 
-  local id, previous = '', historyLength ~= '0' and head()
-  if previous then
-    -- Ids must grow even if the clock steps back.
-    local ms = math.max(now(), tonumber(string.match(previous, '^%d+')))
-    id = string.format('%d-%d', ms, serialOf(previous) + 1)
-    redis.call('XADD', stream, 'MAXLEN', historyLength, id, 'previous', previous, 'data', data)
-    redis.call('XTRIM', stream, 'MINID', oldestMs)
-    redis.call('PEXPIRE', stream, historyMs)
-    redis.call('HSET', marks, 'head', id)
-    redis.call('PEXPIRE', marks, marksMs)
+  local id = ''
+  if historyLength == '0' then
+    redis.call('PUBLISH', channel, '{"id":null,"data":' .. data .. '}')
+  else
+    id = appendToStream({entries = keys.entries, marks = keys.marks, channel = channel,
+      maxLength = historyLength, keepMs = tonumber(ARGV[1])}, {data})
   end
-  if KEYS[3] then redis.call('SET', KEYS[3], request .. id, 'PX', receiptMs) end
-  local ids = previous and '"id":"' .. id .. '","previous":"' .. previous .. '"' or '"id":null'
-  redis.call('PUBLISH', channel, '{' .. ids .. ',"data":' .. data .. '}')
+  if keys.receipt then keepReply(keys.receipt, request, id) end
   return id
-`);
-
-/**
- * The head, and the next entries after an id (none for an empty id). It gives a channel a head and
- * keeps that alive, so that a subscriber can tell "nothing was sent" from "Redis was emptied".
- */
-export const readAfter = script<
-  [historyMs: number, after: string, maxEntries: number, maxBytes: number],
-  [head: string, entries: Entry[]]
->(`#!lua flags=allow-oom${CHANNEL}${HEAD}${RANGE}
-  local after, maxEntries, maxBytes = ARGV[2], tonumber(ARGV[3]), tonumber(ARGV[4])
-  local id = head()
-  if redis.call('PTTL', marks) < marksMs / 2 then redis.call('PEXPIRE', marks, marksMs) end
-  if after == '' or after == id then return {id, {}} end
-  return {id, (range('XRANGE', '(' .. after, '+', maxEntries, maxBytes))}
-`);
+`,
+  { uses: [appendToStream, firstReply, keepReply], keys: ["entries", "marks", "receipt"] },
+);
 
 /** A page of the feed, newest first, from an id or from `+`. */
 export const readFeed = script<

@@ -1,8 +1,12 @@
 import { createHash } from "node:crypto";
-import { DAY_MS } from "./checks.js";
+import { checkName, DAY_MS } from "./checks.js";
 import { CorralError } from "./errors.js";
 
 export const IDEMPOTENCY_TTL_MS = DAY_MS;
+
+export function checkIdempotencyKey(key: unknown, field = "idempotencyKey"): string | undefined {
+  return key === undefined ? undefined : checkName(field, key);
+}
 
 /** A 22-character digest of a request, the same whatever the order of its fields. */
 export function fingerprint(request: unknown): string {

@@ -1,11 +1,11 @@
-import { invalidInput } from "../support/errors.js";
+import { invalidInput } from "../../support/errors.js";
 
-/** A stream id: the server's time in milliseconds, then a serial that grows by one with each message. */
+/** A stream id: the server's time in milliseconds, then a serial that grows by one with each entry. */
 export const ID_FORM = /^(?:0|[1-9]\d{0,18})-(?:0|[1-9]\d{0,18})$/;
 
 export function checkId(field: string, id: unknown): string {
   if (typeof id !== "string" || !ID_FORM.test(id)) {
-    throw invalidInput(field, "must be the id of a notification, such as 1767225600000-42");
+    throw invalidInput(field, "must be an id from this stream, such as 1767225600000-42");
   }
   return id;
 }
