@@ -159,6 +159,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -210,7 +212,11 @@ paths:
       tags:
         - Catalog
       summary: List products, in SKU order
-      security: []
+      security:
+        - {}
+        - apiKey:
+            - products:read
+        - session: []
       parameters:
         - in: query
           name: category
@@ -315,6 +321,10 @@ paths:
                 type: string
         "400":
           $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
         "429":
           $ref: "#/components/responses/RATE_LIMITED"
         "500":
@@ -328,7 +338,11 @@ paths:
       tags:
         - Catalog
       summary: Read a product
-      security: []
+      security:
+        - {}
+        - apiKey:
+            - products:read
+        - session: []
       parameters:
         - in: path
           name: sku
@@ -385,6 +399,10 @@ paths:
                 type: string
         "400":
           $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
         "404":
           $ref: "#/components/responses/NOT_FOUND"
         "429":
@@ -461,6 +479,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -520,6 +540,8 @@ paths:
           $ref: "#/components/responses/FORBIDDEN"
         "404":
           $ref: "#/components/responses/NOT_FOUND"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -556,6 +578,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "429":
           $ref: "#/components/responses/RATE_LIMITED"
         "500":
@@ -620,6 +644,8 @@ paths:
           $ref: "#/components/responses/NOT_FOUND"
         "409":
           $ref: "#/components/responses/OUT_OF_STOCK-STOCK_NOT_COUNTED"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -639,7 +665,11 @@ paths:
       tags:
         - Catalog
       summary: List categories, with the number of products in each
-      security: []
+      security:
+        - {}
+        - apiKey:
+            - products:read
+        - session: []
       parameters:
         - in: query
           name: limit
@@ -718,6 +748,10 @@ paths:
                 type: string
         "400":
           $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
         "429":
           $ref: "#/components/responses/RATE_LIMITED"
         "500":
@@ -780,6 +814,8 @@ paths:
           $ref: "#/components/responses/FORBIDDEN-CROSS_ORIGIN"
         "409":
           $ref: "#/components/responses/OUT_OF_STOCK"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -989,6 +1025,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -1042,6 +1080,8 @@ paths:
           $ref: "#/components/responses/FORBIDDEN"
         "409":
           $ref: "#/components/responses/LEASE_LOST"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -1118,6 +1158,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "429":
           $ref: "#/components/responses/RATE_LIMITED"
         "500":
@@ -1158,6 +1200,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -1194,6 +1238,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "429":
           $ref: "#/components/responses/RATE_LIMITED"
         "500":
@@ -1393,6 +1439,8 @@ paths:
           $ref: "#/components/responses/FORBIDDEN"
         "409":
           $ref: "#/components/responses/BOARD_IN_USE"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -1429,6 +1477,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "429":
           $ref: "#/components/responses/RATE_LIMITED"
         "500":
@@ -1492,6 +1542,8 @@ paths:
           $ref: "#/components/responses/FORBIDDEN"
         "404":
           $ref: "#/components/responses/NOT_FOUND"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -1564,6 +1616,8 @@ paths:
           $ref: "#/components/responses/FORBIDDEN"
         "404":
           $ref: "#/components/responses/NOT_FOUND"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -1770,6 +1824,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "429":
           $ref: "#/components/responses/RATE_LIMITED"
         "500":
@@ -1897,6 +1953,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -2017,6 +2075,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "429":
           $ref: "#/components/responses/RATE_LIMITED"
         "500":
@@ -2121,6 +2181,8 @@ paths:
           $ref: "#/components/responses/FORBIDDEN"
         "404":
           $ref: "#/components/responses/NOT_FOUND"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -2156,6 +2218,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "429":
           $ref: "#/components/responses/RATE_LIMITED"
         "500":
@@ -2238,6 +2302,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN-CROSS_ORIGIN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -2269,6 +2335,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN-CROSS_ORIGIN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "429":
           $ref: "#/components/responses/RATE_LIMITED"
         "500":
@@ -2461,6 +2529,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -2496,6 +2566,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "429":
           $ref: "#/components/responses/RATE_LIMITED"
         "500":
@@ -2560,6 +2632,8 @@ paths:
           $ref: "#/components/responses/FORBIDDEN"
         "404":
           $ref: "#/components/responses/NOT_FOUND"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -2611,6 +2685,8 @@ paths:
           $ref: "#/components/responses/FORBIDDEN"
         "404":
           $ref: "#/components/responses/NOT_FOUND"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -2711,6 +2787,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "429":
           $ref: "#/components/responses/RATE_LIMITED"
         "500":
@@ -2782,6 +2860,8 @@ paths:
           $ref: "#/components/responses/FORBIDDEN"
         "404":
           $ref: "#/components/responses/NOT_FOUND"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -2824,6 +2904,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "429":
           $ref: "#/components/responses/RATE_LIMITED"
         "500":
@@ -3014,6 +3096,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -3049,6 +3133,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "429":
           $ref: "#/components/responses/RATE_LIMITED"
         "500":
@@ -3117,6 +3203,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -3342,6 +3430,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -3449,6 +3539,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "429":
           $ref: "#/components/responses/RATE_LIMITED"
         "500":
@@ -3513,6 +3605,8 @@ paths:
           $ref: "#/components/responses/NOT_FOUND"
         "409":
           $ref: "#/components/responses/WRONG_JOB_STATE"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "429":
           $ref: "#/components/responses/RATE_LIMITED"
         "500":
@@ -3606,6 +3700,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -3686,6 +3782,8 @@ paths:
           $ref: "#/components/responses/NOT_FOUND"
         "409":
           $ref: "#/components/responses/LEASE_LOST"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -3765,6 +3863,8 @@ paths:
           $ref: "#/components/responses/NOT_FOUND"
         "409":
           $ref: "#/components/responses/LEASE_LOST"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -3844,6 +3944,8 @@ paths:
           $ref: "#/components/responses/NOT_FOUND"
         "409":
           $ref: "#/components/responses/LEASE_LOST"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -4077,6 +4179,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -4121,6 +4225,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "429":
           $ref: "#/components/responses/RATE_LIMITED"
         "500":
@@ -4178,6 +4284,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -4357,6 +4465,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN-CROSS_ORIGIN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -4483,6 +4593,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "429":
           $ref: "#/components/responses/RATE_LIMITED"
         "500":
@@ -4523,6 +4635,8 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "429":
           $ref: "#/components/responses/RATE_LIMITED"
         "500":
@@ -4690,6 +4804,8 @@ paths:
           $ref: "#/components/responses/FORBIDDEN"
         "409":
           $ref: "#/components/responses/EVICTION_RISK-CONFIG_REFUSED"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
           $ref: "#/components/responses/TOO_LARGE"
         "415":
@@ -4806,6 +4922,8 @@ paths:
                 openapi: 3.1.0
               schema:
                 type: string
+        "304":
+          description: Not Modified
         "500":
           $ref: "#/components/responses/INTERNAL"
   /docs:
@@ -4825,6 +4943,8 @@ paths:
                 <!doctype html>
               schema:
                 type: string
+        "304":
+          description: Not Modified
         "500":
           $ref: "#/components/responses/INTERNAL"
   /:
@@ -4844,6 +4964,8 @@ paths:
                 <!doctype html>
               schema:
                 type: string
+        "304":
+          description: Not Modified
         "500":
           $ref: "#/components/responses/INTERNAL"
 components:
@@ -7264,6 +7386,17 @@ components:
             status: 503
             code: REDIS_UNAVAILABLE
             detail: Redis is away, and the command was not run.
+          schema:
+            $ref: "#/components/schemas/Problem"
+    PRECONDITION_FAILED:
+      description: "`PRECONDITION_FAILED`: If-Match or If-None-Match does not hold, and nothing was written."
+      content:
+        application/problem+json:
+          example:
+            title: Precondition Failed
+            status: 412
+            code: PRECONDITION_FAILED
+            detail: If-Match or If-None-Match does not hold, and nothing was written.
           schema:
             $ref: "#/components/schemas/Problem"
     REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-DATABASE_UNAVAILABLE-CLOSED:

@@ -1,40 +1,55 @@
 import { once } from "node:events";
-import { createServer, IncomingMessage, type RequestListener, type Server, ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
-import type { Express } from "express";
-import { badSetting } from "./settings.js";
+import { createServer, type RequestListener } from "node:http";
+import type { AddressInfo, Socket } from "node:net";
+import { badSetting, type Settings } from "./settings.js";
 
 /** Leaves time to close the stores, within the bound on the whole stop. */
-const DRAIN_MS = 5_000;
+const FINISH_MS = 5_000;
 /** Node's default of 511 would drop connections when every dealer arrives at once. */
 const BACKLOG = 4_096;
-/** Longer than a load balancer's usual 60 s, or it sends requests into connections that are closing. */
-const KEEP_ALIVE_MS = 65_000;
 
 export interface HttpServer {
   url: string;
-  /** Until this is called, every request gets 503. */
-  serve(app: Express): void;
+  /** Until this is called, every request but `/healthz` gets 503. */
+  serve(listener: RequestListener): void;
+  /** From now on each reply closes its connection, so that clients move to another instance. */
+  drain(): void;
   /** Stops listening, lets the requests under way finish within a bound, and closes every connection. */
   close(): Promise<void>;
 }
 
-const starting: RequestListener = (_req, res) => {
+const starting: RequestListener = (req, res) => {
+  // A first start can take half a minute, and a failed liveness probe would begin it again.
+  if (req.url?.split("?")[0] === "/healthz") {
+    res.writeHead(200, { "Content-Type": "application/json" }).end(JSON.stringify({ status: "ok" }));
+    return;
+  }
   res.writeHead(503, { "Content-Type": "application/problem+json", "Retry-After": "1" });
   const detail = "the service is starting. Try again shortly.";
   res.end(JSON.stringify({ title: "Service Unavailable", status: 503, code: "BUSY", detail }));
 };
 
-export async function listen(host: string, port: number): Promise<HttpServer> {
+export async function listen({
+  host,
+  port,
+  keepAliveMs,
+}: Pick<Settings, "host" | "port" | "keepAliveMs">): Promise<HttpServer> {
   let handle = starting;
-  const classes = {
-    IncomingMessage: class extends IncomingMessage {},
-    ServerResponse: class<Request extends IncomingMessage> extends ServerResponse<Request> {},
-  };
-  const server: Server = createServer({ ...classes, keepAliveTimeout: KEEP_ALIVE_MS }, (req, res) => {
-    if (!server.listening) res.setHeader("Connection", "close");
+  let isDraining = false;
+  const server = createServer({ keepAliveTimeout: keepAliveMs }, (req, res) => {
+    if (isDraining) res.setHeader("Connection", "close");
     handle(req, res);
   });
+  const sockets = new Set<Socket>();
+  server.on("connection", (socket) => {
+    sockets.add(socket);
+    socket.once("close", () => sockets.delete(socket));
+  });
+  const closeIdle = () => {
+    server.closeIdleConnections();
+    // Node counts a connection that has sent nothing yet as busy, and browsers and balancers open such spares.
+    for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy();
+  };
   try {
     await once(server.listen({ host, port, backlog: BACKLOG }), "listening");
   } catch (error) {
@@ -45,16 +60,16 @@ export async function listen(host: string, port: number): Promise<HttpServer> {
   }
   return {
     url: `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
-    serve(app) {
-      // Express swaps the prototype of each request and reply, which slows all of Node's work on them.
-      // Made with that prototype from the start, they need no swap.
-      app.request = Object.setPrototypeOf(classes.IncomingMessage.prototype, app.request);
-      app.response = Object.setPrototypeOf(classes.ServerResponse.prototype, app.response);
-      handle = app;
+    serve(listener) {
+      handle = listener;
+    },
+    drain() {
+      isDraining = true;
     },
     async close() {
-      const sweeper = setInterval(() => server.closeIdleConnections(), 50);
-      const cutOff = setTimeout(() => server.closeAllConnections(), DRAIN_MS);
+      isDraining = true;
+      const sweeper = setInterval(closeIdle, 50);
+      const cutOff = setTimeout(() => server.closeAllConnections(), FINISH_MS);
       await new Promise((resolve) => server.close(resolve));
       clearInterval(sweeper);
       clearTimeout(cutOff);

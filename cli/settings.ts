@@ -24,6 +24,12 @@ export interface Settings {
   catalog: { ttlMs: number; jitterMs: number; refreshAheadMs: number };
   trustProxy: boolean | number | string;
   corsOrigins: string[];
+  cookie: { sameSite: "lax" | "strict" | "none" | undefined; domain: string | undefined };
+  hsts: boolean | string;
+  sessionFields: string[] | undefined;
+  catalogPublic: boolean;
+  keepAliveMs: number;
+  shutdownDelayMs: number;
   logLevel: string;
 }
 
@@ -67,7 +73,17 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
     },
     trustProxy: read("TRUST_PROXY", proxyTrust) ?? false,
     corsOrigins: read("CORS_ORIGINS", list) ?? [],
-    logLevel: read("LOG_LEVEL", logLevel) ?? "info",
+    cookie: {
+      sameSite: read("COOKIE_SAME_SITE", oneOf(["lax", "strict", "none"] as const)),
+      domain: read("COOKIE_DOMAIN", String),
+    },
+    hsts: read("HSTS", (text) => flagIn(text) ?? text) ?? true,
+    sessionFields: read("SESSION_FIELDS", list),
+    catalogPublic: read("CATALOG_PUBLIC", flag) ?? true,
+    // Longer than a load balancer's usual 60 s, or it sends requests into connections that are closing.
+    keepAliveMs: read("KEEP_ALIVE_MS", wholeNumber(1, DAY_MS)) ?? 65_000,
+    shutdownDelayMs: read("SHUTDOWN_DELAY_MS", wholeNumber(0, 10 * MINUTE_MS)) ?? 0,
+    logLevel: read("LOG_LEVEL", oneOf(LOG_LEVELS)) ?? "info",
   };
 }
 
@@ -105,13 +121,24 @@ function postgresUrl(text: string): string {
 
 /** On or off, a number of hops, or else a list of addresses, which Express checks. */
 function proxyTrust(text: string): boolean | number | string {
-  if (/^(true|on)$/i.test(text)) return true;
-  if (/^(false|off)$/i.test(text)) return false;
-  return /^\d+$/.test(text) ? Number(text) : text;
+  return flagIn(text) ?? (/^\d+$/.test(text) ? Number(text) : text);
 }
 
-function logLevel(text: string): string {
-  if (!LOG_LEVELS.includes(text.toLowerCase()))
-    throw new Error(`it must be one of ${LOG_LEVELS.join(", ")}.`);
-  return text.toLowerCase();
+function flagIn(text: string): boolean | undefined {
+  if (/^(true|on)$/i.test(text)) return true;
+  return /^(false|off)$/i.test(text) ? false : undefined;
+}
+
+function flag(text: string): boolean {
+  const value = flagIn(text);
+  if (value === undefined) throw new Error("it must be true or false.");
+  return value;
+}
+
+function oneOf<Choice extends string>(choices: readonly Choice[]): (text: string) => Choice {
+  return (text) => {
+    const choice = text.toLowerCase() as Choice;
+    if (!choices.includes(choice)) throw new Error(`it must be one of ${choices.join(", ")}.`);
+    return choice;
+  };
 }

@@ -1,95 +1,146 @@
+import type { RequestListener } from "node:http";
 import express, { type ErrorRequestHandler, type Express } from "express";
 import type { Logger } from "pino";
 import { notFound } from "../src/express/problems.js";
 import type { Toolkit } from "../src/index.js";
 import type { Shop } from "../src/shop/index.js";
+import { warnOfUnknownOptions } from "../src/support/checks.js";
 import { CorralError } from "../src/support/errors.js";
-import { routeGroups } from "./groups.js";
+import { PERMISSIONS, routeGroups } from "./groups.js";
+import { AccessRules } from "./http/access.js";
 import { ApiKeys } from "./http/api-keys.js";
-import { Callers } from "./http/callers.js";
-import { allowOrigins, commonHeaders } from "./http/common-headers.js";
+import { CommonHeaders, type HeaderOptions } from "./http/common-headers.js";
 import { createGuard, type GuardOptions } from "./http/guard.js";
+import { type Authenticate, Identity } from "./http/identity.js";
+import { LongCalls } from "./http/long-calls.js";
 import { Metrics } from "./http/metrics.js";
 import { Pipeline } from "./http/pipeline.js";
-import { areaOf, fullPath, type Route, takesKey } from "./http/route.js";
+import { Proxies } from "./http/request.js";
+import type { Route } from "./http/route.js";
+import { Router } from "./http/router.js";
 import { type CookieOptions, SessionCookies } from "./http/session-cookies.js";
 import { assets } from "./pages.js";
 
-export interface AppOptions extends CookieOptions {
+export interface AppOptions extends CookieOptions, HeaderOptions {
+  /** From `createToolkit`. */
   kit: Toolkit;
   /** From `createShop` in `redis-corral/shop`. Without it there are no product or order routes. */
   shop?: Shop;
   /** Each is `key`, which may do everything, or `key:scope+scope`. */
   apiKeys: string | readonly string[];
+  /**
+   * Lets the users of your own login reach their orders and notifications, without Corral's cookie.
+   * It is asked on each request that has no API key. Give null for nobody.
+   */
+  authenticate?: Authenticate;
+  /** False makes reads of the catalog need a signed-in user, or a key with `products:read`. Default true. */
+  catalogPublic?: boolean;
   /** For each signed-in user, else for each address. API keys are exempt. */
   rateLimit?: GuardOptions;
   /** Express's `trust proxy`. By default it is off, or that of the app which mounts this one. */
   trustProxy?: boolean | number | string;
-  /** Origins whose pages may call the API with the session cookie. */
-  corsOrigins?: readonly string[];
   /** A pino logger. Without one, nothing is logged. */
   logger?: Logger;
+  /** Abort it some seconds before `signal`: `/readyz` turns 503 for the load balancer, and all else goes on. */
+  drainSignal?: AbortSignal;
   /** Abort it to begin stopping: `/readyz` turns 503, and streams and long polls end. */
   signal?: AbortSignal;
 }
 
-const SCOPES = new Set(
-  routeGroups.flatMap(({ routes }) =>
-    routes.filter(takesKey).flatMap((route) => [`${areaOf(route)}:read`, `${areaOf(route)}:write`]),
-  ),
-);
+const OPTION_NAMES = Object.keys({
+  kit: true,
+  shop: true,
+  apiKeys: true,
+  sessionSecret: true,
+  cookie: true,
+  sessionFields: true,
+  authenticate: true,
+  catalogPublic: true,
+  rateLimit: true,
+  trustProxy: true,
+  corsOrigins: true,
+  hsts: true,
+  logger: true,
+  drainSignal: true,
+  signal: true,
+} satisfies Record<keyof AppOptions, true>);
 
 /** The whole REST service, as an app that can listen, be driven by supertest, or be mounted in another. */
 export function createApp(options: AppOptions): Express {
-  const { kit, shop, apiKeys, corsOrigins = [], logger, signal = new AbortController().signal } = options;
-  if (!kit || !apiKeys)
-    throw new CorralError("INVALID_SETTING", "createApp needs kit, apiKeys and sessionSecret.");
-  const cookies = new SessionCookies(kit, options);
-  const crossOrigin = allowOrigins(corsOrigins);
-  const pipeline = new Pipeline({
-    services: { kit, shop: shop as Shop, cookies, metrics: new Metrics(kit, shop), stopping: signal },
-    callers: new Callers(new ApiKeys(apiKeys, SCOPES), cookies, corsOrigins),
-    guard: createGuard(kit, options.rateLimit),
-    setCommonHeaders: commonHeaders(crossOrigin),
-    logger,
-  });
-  // A schedule that was set over HTTP has no worker in Node to fire it after a restart.
-  kit.queues.keepSchedules();
+  return assemble(options).app;
+}
 
+/**
+ * The same service for a server of Node's own. Express sees only the requests that match no route.
+ * @internal
+ */
+export function createListener(options: AppOptions): RequestListener {
+  const { app, pipeline } = assemble(options);
+  return (req, res) => pipeline.handle(req, res) || app(req, res);
+}
+
+function assemble(options: AppOptions): { app: Express; pipeline: Pipeline } {
+  checkOptions(options);
   const app = express();
-  // Clients turn …/entries/%2E%2E into the board's path with a slash, which must not delete the board.
   app.enable("strict routing").enable("case sensitive routing").disable("x-powered-by");
   if (options.trustProxy !== undefined) trustProxy(app, options.trustProxy);
-
-  const routes = routeGroups.filter((group) => shop || !group.needsShop).flatMap((group) => group.routes);
-  for (const route of routes) app[route.method](expressPath(route), pipeline.handlerFor(route));
-  for (const path of new Set(routes.map(expressPath))) {
-    const allowed = routes
-      .filter((route) => expressPath(route) === path)
-      .map(({ method }) => method.toUpperCase());
-    if (crossOrigin) app.options(path, crossOrigin);
-    app.all(path, (req, res) => {
-      res.setHeader("Allow", allowed.join(", "));
-      pipeline.refuse(
-        req,
-        res,
-        new CorralError("METHOD_NOT_ALLOWED", `this path takes ${allowed.join(", ")}.`),
-      );
-    });
-  }
-
-  app.get("/docs/", (_req, res) => res.redirect(308, "../docs"));
-  app.use("/assets", assets);
+  // Read at each request, since a mounted app inherits the setting.
+  const proxies = new Proxies((address, hop) => app.get("trust proxy fn")(address, hop));
+  const headers = new CommonHeaders(options);
+  const pipeline = createPipeline(options, proxies, headers);
+  // A schedule that was set over HTTP has no worker in Node to fire it after a restart.
+  options.kit.queues.keepSchedules();
 
   let isMounted = false;
   app.on("mount", () => {
     isMounted = true;
+    headers.leaveHstsToHost();
   });
+  app.use((req, res, next) => pipeline.handle(req, res) || next());
+  app.get("/docs/", (_req, res) => res.redirect(308, "../docs"));
+  app.use("/assets", assets());
   app.use((req, res, next) =>
     isMounted ? next() : pipeline.refuse(req, res, notFound("such route. See /docs")),
   );
   app.use(((error, req, res, _next) => pipeline.refuse(req, res, error)) satisfies ErrorRequestHandler);
-  return app;
+  return { app, pipeline };
+}
+
+function createPipeline(options: AppOptions, proxies: Proxies, headers: CommonHeaders): Pipeline {
+  const { kit, shop, logger, signal: stopping = new AbortController().signal, drainSignal } = options;
+  const cookies = new SessionCookies(kit, proxies, options);
+  const isLeaving = () => stopping.aborted || drainSignal?.aborted === true;
+  return new Pipeline({
+    router: new Router(routesFor(options)),
+    headers,
+    identity: new Identity(new ApiKeys(options.apiKeys, PERMISSIONS), cookies, options.authenticate),
+    guard: createGuard(kit, proxies, options.rateLimit),
+    access: new AccessRules(options.corsOrigins ?? [], proxies),
+    longCalls: new LongCalls(stopping),
+    services: { kit, shop: shop as Shop, cookies, metrics: new Metrics(kit, shop), isLeaving },
+    logger,
+  });
+}
+
+function routesFor({ shop, catalogPublic = true }: AppOptions): Route[] {
+  const routes = routeGroups.filter((group) => shop || !group.needsShop).flatMap((group) => group.routes);
+  if (catalogPublic) return routes;
+  return routes.map((route) =>
+    route.access === "public" && !route.unversioned ? { ...route, access: "keyOrUser" } : route,
+  );
+}
+
+function checkOptions(options: AppOptions): void {
+  const { kit, apiKeys, authenticate, catalogPublic } = options;
+  const wrong = (message: string) => new CorralError("INVALID_SETTING", message);
+  if (!kit || !apiKeys) throw wrong("createApp needs kit, apiKeys and sessionSecret.");
+  if (authenticate !== undefined && typeof authenticate !== "function")
+    throw wrong("authenticate must be a function of the request.");
+  // The text "false", straight from the environment, would leave the catalog open.
+  if (catalogPublic !== undefined && typeof catalogPublic !== "boolean")
+    throw wrong("catalogPublic must be true or false.");
+  warnOfUnknownOptions("createApp", options, OPTION_NAMES);
+  warnOfUnknownOptions("createApp's rateLimit", options.rateLimit, ["limit", "windowMs"]);
 }
 
 function trustProxy(app: Express, trust: boolean | number | string): void {
@@ -101,8 +152,4 @@ function trustProxy(app: Express, trust: boolean | number | string): void {
       "TRUST_PROXY (trustProxy) must be true, false, a number of hops, or a list of addresses and subnets.",
     );
   }
-}
-
-function expressPath(route: Route): string {
-  return fullPath(route).replace(/\{(\w+)\}/g, ":$1");
 }

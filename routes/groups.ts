@@ -1,4 +1,5 @@
 import type { RouteGroup } from "./http/openapi.js";
+import { areaOf, permissionsOf, takesKey } from "./http/route.js";
 import { pageRoutes } from "./pages.js";
 import { serviceRoutes } from "./service.js";
 import { cacheRoutes } from "./v1/cache.js";
@@ -13,7 +14,7 @@ import { productRoutes } from "./v1/products.js";
 import { queueRoutes } from "./v1/queues/index.js";
 import { sessionRoutes } from "./v1/sessions.js";
 
-/** Every route, in the order that Express tries them: `/products/export` before `/products/{sku}`. */
+/** Every route, in the order of the API document. */
 export const routeGroups: RouteGroup[] = [
   {
     name: "Catalog",
@@ -41,3 +42,10 @@ export const routeGroups: RouteGroup[] = [
     routes: [...serviceRoutes, ...pageRoutes],
   },
 ];
+
+/** What a scope can grant, such as `queues:write`. */
+export const PERMISSIONS: ReadonlySet<string> = new Set(
+  routeGroups
+    .flatMap(({ routes }) => routes.filter(takesKey))
+    .flatMap((route) => [`${areaOf(route)}:read`, `${areaOf(route)}:write`, ...permissionsOf(route)]),
+);

@@ -1,5 +1,6 @@
+import { hash } from "node:crypto";
 import { readFile } from "node:fs/promises";
-import express, { type RequestHandler } from "express";
+import express, { type Request, type RequestHandler } from "express";
 import { Media, type Route, route } from "./http/route.js";
 import { packageFile } from "./package-files.js";
 
@@ -13,12 +14,19 @@ function fileRoute(id: string, path: string, summary: string, file: string, medi
     unversioned: true,
     access: "public",
     summary,
-    replies: { 200: media },
+    replies: { 200: media, 304: null },
     handle: async ({ req, res }) => {
       // Pages link relatively, so that they work wherever the app is mounted. That needs the slash.
-      if (path === "/" && !req.originalUrl.split("?")[0]?.endsWith("/"))
-        return res.redirect(308, `${req.baseUrl}/`);
-      res.type(media.type).send(await readFile(packageFile(file), "utf8"));
+      const { baseUrl, originalUrl } = req as Partial<Request>;
+      if (path === "/" && baseUrl && !originalUrl?.split("?")[0]?.endsWith("/")) {
+        res.writeHead(308, { Location: `${baseUrl}/` }).end();
+        return;
+      }
+      const content = await readFile(packageFile(file));
+      const etag = `"${hash("sha256", content, "base64url").slice(0, 22)}"`;
+      res.setHeader("ETag", etag);
+      if (req.headers["if-none-match"]?.includes(etag)) res.writeHead(304).end();
+      else res.setHeader("Content-Type", `${media.type}; charset=utf-8`).end(content);
     },
   });
 }
@@ -36,8 +44,9 @@ export const pageRoutes = [
 ];
 
 /** The scripts and styles of both pages, for `/assets`. */
-export const assets: RequestHandler = express.static(packageFile("dist/web/assets"), {
-  index: false,
-  redirect: false,
-  setHeaders: (res) => res.setHeader("X-Content-Type-Options", "nosniff"),
-});
+export const assets = (): RequestHandler =>
+  express.static(packageFile("dist/web/assets"), {
+    index: false,
+    redirect: false,
+    setHeaders: (res) => res.setHeader("X-Content-Type-Options", "nosniff"),
+  });

@@ -31,16 +31,16 @@ export const serviceRoutes = [
     summary: "Whether the service can serve, and which stores are away",
     description: "503 while stopping, or when every store is away.",
     replies: { 200: Readiness, 503: Readiness },
-    handle: async ({ kit, shop, stopping, res }) => {
+    handle: async ({ kit, shop, isLeaving, res }) => {
       const [redis, database] = await Promise.all([kit.health(), shop?.health()]);
       const stores = database ? { ...redis, database } : redis;
       const states = Object.values(stores);
-      if (!stopping.aborted && states.includes("up")) {
+      if (!isLeaving() && states.includes("up")) {
         return { status: states.includes("down") ? ("degraded" as const) : ("ok" as const), stores };
       }
       res.setHeader("Retry-After", "1");
       return new Reply(503, {
-        status: stopping.aborted ? ("stopping" as const) : ("unavailable" as const),
+        status: isLeaving() ? ("stopping" as const) : ("unavailable" as const),
         stores,
       });
     },
@@ -53,7 +53,8 @@ export const serviceRoutes = [
     summary: "This instance's metrics, for Prometheus",
     replies: { 200: new Media("text/plain", 'corral_store_up{store="state"} 1\n') },
     handle: async ({ metrics, res }) => {
-      res.type("text/plain; version=0.0.4").send(await metrics.render());
+      const text = await metrics.render();
+      res.setHeader("Content-Type", "text/plain; charset=utf-8; version=0.0.4").end(text);
     },
   }),
 ];

@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { relative } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { destination, type Logger, pino } from "pino";
-import { createApp } from "../../routes/index.js";
+import { createListener } from "../../routes/app.js";
 import type { Toolkit } from "../../src/index.js";
 import { type CleanUp, withCleanUp } from "../clean-up.js";
 import { requireProgram } from "../embedded/programs.js";
@@ -10,7 +11,7 @@ import { loadSecrets, requireSharedSecrets } from "../secrets.js";
 import type { Settings } from "../settings.js";
 import { Stores } from "../stores.js";
 
-/** Under the 10 s that Docker allows a container to stop. */
+/** After SHUTDOWN_DELAY_MS. It is under the 10 s that Docker allows a container to stop. */
 const MAX_STOP_MS = 9_000;
 
 /** Serves until SIGINT or SIGTERM. The address goes to standard output, and the log to standard error. */
@@ -20,18 +21,26 @@ export async function serve(settings: Settings): Promise<void> {
   const logger = pino({ level: settings.logLevel }, destination(2));
   const onError = (error: unknown) => logger.warn({ err: error }, "background work failed");
   let isServing = false;
-  const stopping = stopOnSignal(() => isServing, logger);
+  const draining = drainOnSignal(() => isServing, settings.shutdownDelayMs + MAX_STOP_MS, logger);
+  const stopping = new AbortController();
 
   await withCleanUp(async (cleanUp: CleanUp) => {
     const stores = new Stores(settings, cleanUp, onError);
     const folder = stores.areAllExternal ? undefined : await stores.ownFolder();
     const { apiKeys, sessionSecrets, keyFile } = loadSecrets(settings);
-    const server = await listen(settings.host, settings.port);
+    const server = await listen(settings);
     try {
       const { kit, shop } = await stores.openShop();
-      const { rateLimit, trustProxy, corsOrigins } = settings;
-      const access = { apiKeys, sessionSecret: sessionSecrets, rateLimit, trustProxy, corsOrigins };
-      const app = createApp({ kit, shop, ...access, logger, signal: stopping });
+      const listener = createListener({
+        ...appSettings(settings),
+        kit,
+        shop,
+        apiKeys,
+        sessionSecret: sessionSecrets,
+        logger,
+        drainSignal: draining,
+        signal: stopping.signal,
+      });
       logConnections(kit, logger);
       const [redis, database] = await Promise.all([
         kit.health(),
@@ -39,34 +48,42 @@ export async function serve(settings: Settings): Promise<void> {
         shop.warm().catch(onError),
         logFindings(kit, logger).catch(onError),
       ]);
-      server.serve(app);
+      server.serve(listener);
       isServing = true;
       if (folder) folder.self.url = server.url;
       console.log(welcome(server.url, keyFile) + outageNotice({ ...redis, database }));
-      await once(stopping, "abort");
-      logger.info("stopping");
+      await once(draining, "abort");
+      logger.info({ delayMs: settings.shutdownDelayMs }, "stopping");
+      server.drain();
+      await sleep(settings.shutdownDelayMs);
     } finally {
+      stopping.abort();
       await server.close();
     }
   });
 }
 
+function appSettings(settings: Settings) {
+  const { rateLimit, trustProxy, corsOrigins, cookie, hsts, sessionFields, catalogPublic } = settings;
+  return { rateLimit, trustProxy, corsOrigins, cookie, hsts, sessionFields, catalogPublic };
+}
+
 /** An exit without the clean-up is safe: the stores survive a crash, and embedded servers end with this process. */
-function stopOnSignal(isServing: () => boolean, logger: Logger): AbortSignal {
-  const stopping = new AbortController();
+function drainOnSignal(isServing: () => boolean, maxStopMs: number, logger: Logger): AbortSignal {
+  const draining = new AbortController();
   const giveUp = () => {
-    logger.error(`the stop took over ${MAX_STOP_MS} ms, and was cut short`);
+    logger.error(`the stop took over ${maxStopMs} ms, and was cut short`);
     process.exit(1);
   };
   const stop = () => {
     // A start can wait for minutes on a store, and has no request to finish.
     if (!isServing()) process.exit(0);
-    stopping.abort();
-    setTimeout(giveUp, MAX_STOP_MS).unref();
+    draining.abort();
+    setTimeout(giveUp, maxStopMs).unref();
   };
   // npm passes on the Ctrl-C that the terminal also sends, so a second signal must not cut the stop short.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, stop);
-  return stopping.signal;
+  return draining.signal;
 }
 
 function logConnections(kit: Toolkit, logger: Logger): void {

@@ -1,26 +1,90 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
 import cors from "cors";
-import type { Request, RequestHandler, Response } from "express";
-import helmet from "helmet";
 import { CorralError } from "../../src/support/errors.js";
 
-const secure = helmet({
-  contentSecurityPolicy: {
-    useDefaults: false,
-    directives: {
-      defaultSrc: ["'self'"],
-      imgSrc: ["'self'", "data:"],
-      objectSrc: ["'none'"],
-      baseUri: ["'none'"],
-      formAction: ["'self'"],
-      frameAncestors: ["'none'"],
-    },
-  },
+/** What helmet sets by default, with a stricter content policy, and without HSTS. */
+const SECURITY_HEADERS = Object.entries({
+  "Content-Security-Policy":
+    "default-src 'self';img-src 'self' data:;object-src 'none';base-uri 'none';form-action 'self';frame-ancestors 'none'",
+  "Cross-Origin-Opener-Policy": "same-origin",
+  "Cross-Origin-Resource-Policy": "same-origin",
+  "Origin-Agent-Cluster": "?1",
+  "Referrer-Policy": "no-referrer",
+  "X-Content-Type-Options": "nosniff",
+  "X-DNS-Prefetch-Control": "off",
+  "X-Download-Options": "noopen",
+  "X-Frame-Options": "SAMEORIGIN",
+  "X-Permitted-Cross-Domain-Policies": "none",
+  "X-XSS-Protection": "0",
 });
 
-const EXPOSED = ["ETag", "Cache-Status", "RateLimit", "RateLimit-Policy", "Retry-After", "X-Request-Id"];
+const USUAL_HSTS = "max-age=31536000; includeSubDomains";
 
-/** Answers preflights from `origins`, and marks other replies as readable by them. */
-export function allowOrigins(origins: readonly string[]): RequestHandler | undefined {
+const EXPOSED = [
+  "Allow",
+  "Cache-Status",
+  "Content-Disposition",
+  "ETag",
+  "RateLimit",
+  "RateLimit-Policy",
+  "Retry-After",
+  "WWW-Authenticate",
+  "X-Request-Id",
+];
+
+export interface HeaderOptions {
+  /** Origins whose pages may call the API with the session cookie. */
+  corsOrigins?: readonly string[];
+  /**
+   * `Strict-Transport-Security`: its value, true for a year with subdomains, or false for none. It binds
+   * the whole host, so the default is true, but false when this app is mounted in another.
+   */
+  hsts?: boolean | string;
+}
+
+/** The headers of every reply. They are set for each route, so that an app which mounts Corral keeps its own. */
+export class CommonHeaders {
+  private readonly crossOrigin: ReturnType<typeof cors> | undefined;
+  private fixed: [name: string, value: string][];
+
+  constructor(private readonly options: HeaderOptions) {
+    this.crossOrigin = allowOrigins(options.corsOrigins ?? []);
+    this.fixed = withHsts(options.hsts ?? true);
+  }
+
+  leaveHstsToHost(): void {
+    this.fixed = withHsts(this.options.hsts ?? false);
+  }
+
+  set(req: IncomingMessage, res: ServerResponse): void {
+    res.removeHeader("X-Powered-By");
+    for (const [name, value] of this.fixed) res.setHeader(name, value);
+    if (req.method !== "OPTIONS") this.crossOrigin?.(req, res, doNothing);
+  }
+
+  /** Gives false, and leaves the request alone, unless it is a preflight and some origin is listed. */
+  answerPreflight(req: IncomingMessage, res: ServerResponse): boolean {
+    if (req.method !== "OPTIONS" || !this.crossOrigin) return false;
+    this.crossOrigin(req, res, doNothing);
+    return true;
+  }
+}
+
+function doNothing(): void {}
+
+function withHsts(hsts: boolean | string): [string, string][] {
+  if (hsts === false) return SECURITY_HEADERS;
+  const value = hsts === true ? USUAL_HSTS : hsts;
+  if (!/^max-age=\d+(; ?(includeSubDomains|preload))*$/i.test(value)) {
+    throw new CorralError(
+      "INVALID_SETTING",
+      `HSTS (hsts) must be true, false or a value such as ${USUAL_HSTS}.`,
+    );
+  }
+  return [...SECURITY_HEADERS, ["Strict-Transport-Security", value]];
+}
+
+function allowOrigins(origins: readonly string[]): ReturnType<typeof cors> | undefined {
   const wrong = origins.find((origin) => URL.parse(origin)?.origin !== origin);
   if (wrong !== undefined) {
     throw new CorralError(
@@ -30,15 +94,4 @@ export function allowOrigins(origins: readonly string[]): RequestHandler | undef
   }
   if (origins.length === 0) return undefined;
   return cors({ origin: [...origins], credentials: true, exposedHeaders: EXPOSED, maxAge: 600 });
-}
-
-/** Set per route, not as middleware, so that an app which mounts Corral keeps its own headers. */
-export function commonHeaders(
-  crossOrigin: RequestHandler | undefined,
-): (req: Request, res: Response) => void {
-  const done = () => undefined;
-  return (req, res) => {
-    secure(req, res, done);
-    if (req.method !== "OPTIONS") crossOrigin?.(req, res, done);
-  };
 }

@@ -1,4 +1,4 @@
-import type { Response } from "express";
+import type { ServerResponse } from "node:http";
 
 export const EVENT_STREAM_TYPE = "text/event-stream";
 
@@ -22,7 +22,7 @@ export class EventStream {
 
   /** With `isAllowed`, which must not reject, an event is sent only after a later call to it said yes. */
   constructor(
-    private readonly res: Response,
+    private readonly res: ServerResponse,
     private readonly maxUnsentBytes: number,
     private readonly isAllowed?: () => Promise<boolean>,
   ) {}

@@ -1,8 +1,9 @@
-import type { Request, Response } from "express";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { rateLimited, setLimitHeaders } from "../../src/express/rate-limit-replies.js";
 import { ipKey, toSubject } from "../../src/express/rate-limit-subjects.js";
 import type { Toolkit } from "../../src/index.js";
 import type { Caller } from "./callers.js";
+import type { Proxies } from "./request.js";
 
 /** No path can spell this name, so no REST caller can redefine, reset or drain the guard. */
 const GUARD_LIMITER = ".";
@@ -15,13 +16,18 @@ export interface GuardOptions {
 }
 
 /** Charges one request to its user, or else to its address. Sets the limit headers, and throws when over. */
-export type Guard = (caller: Caller, req: Request, res: Response) => Promise<void>;
+export type Guard = (caller: Caller, req: IncomingMessage, res: ServerResponse) => Promise<void>;
 
-export function createGuard(kit: Toolkit, { limit = 600, windowMs = 60_000 }: GuardOptions = {}): Guard {
+export function createGuard(
+  kit: Toolkit,
+  proxies: Proxies,
+  { limit = 600, windowMs = 60_000 }: GuardOptions = {},
+): Guard {
   // It fails open: the public catalog must outlive the state server.
   const limiter = kit.limiter(GUARD_LIMITER, { limits: [{ limit, windowMs }], onOutage: "allow" });
   return async (caller, req, res) => {
-    const subject = caller.kind === "user" ? toSubject(`user:${caller.userId}`) : ipKey(req.ip);
+    const subject =
+      caller.kind === "user" ? toSubject(`user:${caller.userId}`) : ipKey(proxies.addressOf(req));
     const decision = await limiter.consume(subject);
     setLimitHeaders(res, "api", decision);
     if (!decision.allowed) throw rateLimited(decision);

@@ -1,39 +1,16 @@
-import express, { type Request, type Response } from "express";
+import type { IncomingMessage } from "node:http";
 import type { z } from "zod";
 import { checkName } from "../../src/support/checks.js";
-import { CorralError, invalidInput } from "../../src/support/errors.js";
+import { CorralError } from "../../src/support/errors.js";
+import { hasLongNumber, JsonText, jsonText, parseExactly } from "../../src/support/exact-numbers.js";
 import { fingerprint } from "../../src/support/idempotency.js";
-import { MAX_JSON_BYTES } from "../../src/support/json.js";
+import { warnOnce } from "../../src/support/warnings.js";
+import type { JsonBody } from "./body.js";
 import type { Caller } from "./callers.js";
+import { headerOf } from "./request.js";
+import type { Endpoint } from "./router.js";
 
-const MAX_NESTING = 64;
 const MAX_ERRORS_SHOWN = 20;
-
-const parseJson = express.json({ limit: MAX_JSON_BYTES, type: () => true });
-
-/** A request without a body reads as `{}`. */
-export async function readJson(req: Request, res: Response): Promise<unknown> {
-  if (req.headers["content-length"] !== "0" && req.is(["json", "+json"]) === false) {
-    throw new CorralError("UNSUPPORTED_MEDIA_TYPE", "send the body with Content-Type: application/json.");
-  }
-  const failure = await new Promise<{ status?: number } | undefined>((resolve) =>
-    parseJson(req, res, resolve),
-  );
-  if (failure?.status === 413) throw new CorralError("TOO_LARGE", "a JSON body may be 1 MB at most.");
-  if (failure?.status === 415) throw new CorralError("UNSUPPORTED_MEDIA_TYPE", "send JSON as UTF-8.");
-  if (failure) throw invalidInput("body", "must be a well-formed JSON object");
-  checkValues(req.body, 1);
-  return req.body ?? {};
-}
-
-function checkValues(value: unknown, depth: number): void {
-  // 1e999 parses as Infinity, which would be stored as null.
-  if (typeof value === "number" && !Number.isFinite(value))
-    throw invalidInput("body", "has a number too large to store");
-  if (value === null || typeof value !== "object") return;
-  if (depth > MAX_NESTING) throw invalidInput("body", `is nested more than ${MAX_NESTING} levels deep`);
-  for (const child of Object.values(value)) checkValues(child, depth + 1);
-}
 
 export function validate<Schema extends z.ZodType>(
   schema: Schema,
@@ -58,8 +35,30 @@ export function validate<Schema extends z.ZodType>(
   throw new CorralError("INVALID_INPUT", `the ${part} is not valid. ${summary}`, { errors });
 }
 
-export function readIdempotencyKey(req: Request, caller: Caller): string | undefined {
-  const header = req.get("idempotency-key");
+export function validateBody(endpoint: Endpoint, schema: z.ZodType, { value, text }: JsonBody): unknown {
+  const body = validate(schema, value, "body");
+  if (text !== undefined && hasLongNumber(text)) restoreDigits(endpoint, body, parseExactly(text));
+  return body;
+}
+
+/** Walks a body beside its exact twin, and puts the exact text into the fields that keep their digits. */
+function restoreDigits(endpoint: Endpoint, body: unknown, exact: unknown): void {
+  if (exact instanceof JsonText && /^-?\d+$/.test(exact.text))
+    warnOnce(
+      "ROUNDED_NUMBER",
+      `${endpoint.name} was sent a whole number that it rounds. Send it as a string.`,
+    );
+  if (typeof body !== "object" || body === null || typeof exact !== "object" || exact === null) return;
+  const fields = body as Record<string, unknown>;
+  for (const [name, member] of Object.entries(exact)) {
+    if (!Object.hasOwn(fields, name)) continue;
+    if (!endpoint.route.keepDigits?.includes(name)) restoreDigits(endpoint, fields[name], member);
+    else if (hasLongNumber(jsonText(member))) fields[name] = new JsonText(jsonText(member));
+  }
+}
+
+export function readIdempotencyKey(req: IncomingMessage, caller: Caller): string | undefined {
+  const header = headerOf(req, "idempotency-key");
   if (header === undefined) return undefined;
   const key = checkName("Idempotency-Key", header.replace(/^"(.*)"$/, "$1"));
   const owner = caller.kind === "key" ? caller.id : caller.kind === "user" ? caller.userId : "";

@@ -34,7 +34,9 @@ class NotificationStreams {
     const { caller, req, res } = call;
     const user = caller.kind === "user" ? caller : undefined;
     // A Redis outage is not a logout.
-    const isSignedIn = user && (() => this.kit.sessions.exists(user.sessionId).catch(() => true));
+    const isSignedIn = user?.sessionId
+      ? () => this.kit.sessions.exists(user.sessionId as string).catch(() => true)
+      : undefined;
     const stream = new EventStream(res, this.kit.notifications.settings.maxUnsentBytes, isSignedIn);
     const cleanUps = user ? [this.admit(user.userId, call)] : [];
     try {

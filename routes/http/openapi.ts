@@ -4,7 +4,7 @@ import { createDocument, type ZodOpenApiOperationObject, type ZodOpenApiPathsObj
 import { PROBLEM_TYPE } from "../../src/express/problems.js";
 import { type AnyErrorCode, ERROR_CODES, REDIS_OUTAGE_CODES } from "../../src/support/errors.js";
 import { VERSION } from "../package-files.js";
-import { fullPath, Media, type Route, scopeOf, takesCookie, takesKey } from "./route.js";
+import { fullPath, Media, permissionsOf, type Route, takesCookie, takesKey } from "./route.js";
 import { exampleOf } from "./schemas.js";
 import { COOKIE_NAME } from "./session-cookies.js";
 
@@ -78,6 +78,10 @@ export function describeApi(groups: RouteGroup[]): object {
 function describeRoute(route: Route, group: RouteGroup): ZodOpenApiOperationObject {
   const requestHeaders = {
     ...route.requestHeaders,
+    ...(route.conditional && {
+      "If-Match": "An ETag. Unless it is still the current one, the reply is 412 and nothing is written",
+      "If-None-Match": "`*` writes only if nothing is there yet, and else the reply is 412",
+    }),
     ...(route.idempotent && {
       "Idempotency-Key": "For 24 hours, a repeat with this key gets the first reply",
     }),
@@ -96,10 +100,7 @@ function describeRoute(route: Route, group: RouteGroup): ZodOpenApiOperationObje
     tags: [group.name],
     summary: route.summary,
     description: route.description,
-    security: [
-      ...(takesKey(route) ? [{ apiKey: [scopeOf(route)] }] : []),
-      ...(takesCookie(route) ? [{ session: [] }] : []),
-    ],
+    security: securityOf(route),
     requestParams: {
       path: route.params ?? NO_FIELDS,
       query: route.query ?? NO_FIELDS,
@@ -108,6 +109,13 @@ function describeRoute(route: Route, group: RouteGroup): ZodOpenApiOperationObje
     ...(route.body && { requestBody: { required: !bodyIsOptional, content: content(route.body) } }),
     responses: Object.fromEntries(replies),
   };
+}
+
+function securityOf(route: Route): Record<string, string[]>[] {
+  const keys = permissionsOf(route).map((permission) => ({ apiKey: [permission] }));
+  // Open to all, unless CATALOG_PUBLIC is false.
+  if (route.access === "public") return route.unversioned ? [] : [{}, ...keys, { session: [] }];
+  return [...(takesKey(route) ? keys : []), ...(takesCookie(route) ? [{ session: [] }] : [])];
 }
 
 function headers(meanings: Record<string, string>): z.ZodObject {
@@ -132,7 +140,8 @@ function errorsByStatus(route: Route, group: RouteGroup): Map<number, AnyErrorCo
   addIf(route.params || route.query || route.body, "INVALID_INPUT");
   addIf(route.body, "TOO_LARGE", "UNSUPPORTED_MEDIA_TYPE");
   addIf(route.idempotent, "INVALID_INPUT", "IDEMPOTENCY_MISMATCH");
-  addIf(route.access !== "public", "UNAUTHENTICATED", "FORBIDDEN");
+  addIf(route.method !== "get", "PRECONDITION_FAILED");
+  addIf(route.access !== "public" || !route.unversioned, "UNAUTHENTICATED", "FORBIDDEN");
   addIf(takesCookie(route) && route.method !== "get", "CROSS_ORIGIN");
   addIf(!route.unversioned, "RATE_LIMITED", "REDIS_ERROR", "CLOSED", ...REDIS_OUTAGE_CODES);
   addIf(group.needsShop, "DATABASE_UNAVAILABLE");

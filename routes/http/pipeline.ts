@@ -1,99 +1,141 @@
 import { randomUUID } from "node:crypto";
-import type { Request, RequestHandler, Response } from "express";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Logger } from "pino";
 import { sendProblem, toCorralError } from "../../src/express/problems.js";
-import { ANONYMOUS, type Callers } from "./callers.js";
+import { CorralError, hasCode } from "../../src/support/errors.js";
+import { jsonText } from "../../src/support/exact-numbers.js";
+import { type AccessRules, checkResource, mayReach } from "./access.js";
+import { readJson } from "./body.js";
+import { ANONYMOUS } from "./callers.js";
+import type { CommonHeaders } from "./common-headers.js";
 import type { Guard } from "./guard.js";
-import { readIdempotencyKey, readJson, validate } from "./input.js";
-import { fullPath, Media, Reply, type Route, type Services } from "./route.js";
+import type { Identity } from "./identity.js";
+import { readIdempotencyKey, validate, validateBody } from "./input.js";
+import { clientLeft, type LongCalls } from "./long-calls.js";
+import { Preconditions } from "./preconditions.js";
+import { type AnyCall, Media, Reply, type Services } from "./route.js";
+import type { Match, Router } from "./router.js";
+
+const REQUEST_ID = /^[\w.:-]{1,128}$/;
 
 export interface PipelineParts {
-  services: Services;
-  callers: Callers;
+  router: Router;
+  headers: CommonHeaders;
+  identity: Identity;
   guard: Guard;
-  setCommonHeaders(req: Request, res: Response): void;
+  access: AccessRules;
+  longCalls: LongCalls;
+  services: Services;
   logger: Logger | undefined;
 }
 
-/** One request's way: headers, caller, rate limit, access, validation, handler, reply, log. */
+/**
+ * One request's way: route, headers, caller, rate limit, access, validation, handler, reply, log.
+ * It works on Node's own request and reply, so it runs with Express before it or without.
+ */
 export class Pipeline {
-  private readonly longCalls = new Set<AbortController>();
+  constructor(private readonly parts: PipelineParts) {}
 
-  constructor(private readonly parts: PipelineParts) {
-    parts.services.stopping.addEventListener("abort", () => {
-      for (const call of this.longCalls) call.abort();
-    });
-  }
-
-  handlerFor(route: Route): RequestHandler {
-    // The pattern is logged, not the URL, which can hold a session's id.
-    const name = `${route.method.toUpperCase()} ${fullPath(route)}`;
-    const usualStatus = Number(Object.keys(route.replies)[0]);
-    return async (req, res) => {
-      const startedAt = performance.now();
-      const requestId = this.begin(req, res);
-      try {
-        const answer = await this.call(route, req, res);
-        if (!res.headersSent) send(res, answer instanceof Reply ? answer : new Reply(usualStatus, answer));
-        const durationMs = Math.round(performance.now() - startedAt);
-        this.parts.logger?.debug(
-          { requestId, route: name, status: res.statusCode, durationMs },
-          "request served",
-        );
-      } catch (error) {
-        this.fail(res, error, requestId, name);
-      }
-      this.parts.services.metrics.observe(name, res.statusCode, performance.now() - startedAt);
-    };
+  /** Gives false, and leaves the request alone, if the path is not one of the service's. */
+  handle(req: IncomingMessage, res: ServerResponse): boolean {
+    const match = this.parts.router.find(req.method as string, req.url as string);
+    if (!match) return this.handleUnrouted(req, res);
+    void this.serve(match, req, res);
+    return true;
   }
 
   /** Answers a request that reached no route. */
-  refuse(req: Request, res: Response, error: unknown): void {
-    this.fail(res, error, this.begin(req, res), "none");
+  refuse(req: IncomingMessage, res: ServerResponse, error: unknown): void {
+    const requestId = requestIdOf(req);
+    if (!res.headersSent) this.setHeaders(req, res, requestId);
+    this.fail(res, error, requestId, "none");
   }
 
-  private begin(req: Request, res: Response): string {
-    const given = req.headers["x-request-id"];
-    const requestId = typeof given === "string" && /^[\w.:-]{1,128}$/.test(given) ? given : randomUUID();
+  private handleUnrouted(req: IncomingMessage, res: ServerResponse): boolean {
+    const { router, headers } = this.parts;
+    const allowed = router.methodsFor(req.url as string).join(", ");
+    if (!allowed) {
+      if (!router.isMalformed(req.url as string)) return false;
+      this.refuse(req, res, new URIError());
+    } else if (!headers.answerPreflight(req, res)) {
+      res.setHeader("Allow", allowed);
+      this.refuse(req, res, new CorralError("METHOD_NOT_ALLOWED", `this path takes ${allowed}.`));
+    }
+    return true;
+  }
+
+  /** Never rejects. */
+  private async serve(match: Match, req: IncomingMessage, res: ServerResponse): Promise<void> {
+    const { services, logger } = this.parts;
+    const { name, usualStatus, route } = match.endpoint;
+    const startedAt = performance.now();
+    const requestId = requestIdOf(req);
+    try {
+      this.setHeaders(req, res, requestId);
+      const call = await this.admit(match, req, res);
+      if (call.preconditions && !route.conditional) call.preconditions.check(await this.tagAtPath(call));
+      const answer = await route.handle(call);
+      if (!res.headersSent) send(res, answer instanceof Reply ? answer : new Reply(usualStatus, answer));
+      const durationMs = Math.round(performance.now() - startedAt);
+      logger?.debug({ requestId, route: name, status: res.statusCode, durationMs }, "request served");
+    } catch (error) {
+      this.fail(res, error, requestId, name);
+    }
+    services.metrics.observe(name, res.statusCode, performance.now() - startedAt);
+  }
+
+  private setHeaders(req: IncomingMessage, res: ServerResponse, requestId: string): void {
     res.setHeader("X-Request-Id", requestId);
-    this.parts.setCommonHeaders(req, res);
-    return requestId;
+    this.parts.headers.set(req, res);
   }
 
-  private async call(route: Route, req: Request, res: Response): Promise<unknown> {
-    const { services, callers, guard } = this.parts;
-    const isOpen = route.unversioned && route.access === "public";
-    const caller = isOpen ? ANONYMOUS : await callers.identify(route, req);
+  /** Makes every check that comes before the handler, and gives what the handler needs. */
+  private async admit(match: Match, req: IncomingMessage, res: ServerResponse): Promise<AnyCall> {
+    const { services, identity, guard, access, longCalls } = this.parts;
+    const { endpoint } = match;
+    const { route } = endpoint;
+    const isPublic = route.access === "public";
+    const caller = route.unversioned && isPublic ? ANONYMOUS : await identity.of(req, route.access ?? "key");
     if (!route.unversioned && caller.kind !== "key") await guard(caller, req, res);
-    callers.authorize(route, caller, req);
-    if (route.access !== "public") res.setHeader("Cache-Control", "no-store");
+    access.check(endpoint, caller, match.params, req);
+    if (!isPublic) res.setHeader("Cache-Control", "no-store");
 
-    const { params, query, body } = route;
-    return route.handle({
-      ...services,
-      params: (params && validate(params, req.params, "path")) as never,
-      query: (query && validate(query, req.query, "query")) as never,
-      body: body && !(body instanceof Media) ? validate(body, await readJson(req, res), "body") : undefined,
+    const bodySchema = route.body instanceof Media ? undefined : route.body;
+    const call: AnyCall = {
+      params: (route.params && validate(route.params, match.params, "path")) as never,
+      query: (route.query && validate(route.query, match.query, "query")) as never,
+      body: bodySchema && validateBody(endpoint, bodySchema, await readJson(req, res)),
       caller,
       idempotencyKey: route.idempotent ? readIdempotencyKey(req, caller) : undefined,
-      untilGone: () => this.untilGone(res),
+      preconditions: route.method === "get" ? undefined : Preconditions.of(req),
+      maySee: (name) => caller.kind !== "key" || mayReach(endpoint, caller, name),
+      permissions: endpoint.permissions,
+      clientLeft: () => clientLeft(res),
+      untilGone: () => longCalls.begin(res),
       req,
       res,
-    });
+      ...services,
+    };
+    if (route.resources && caller.kind === "key" && !isPublic)
+      for (const name of route.resources(call)) checkResource(endpoint, caller, name);
+    return call;
   }
 
-  private untilGone(res: Response): AbortSignal {
-    if (res.closed || this.parts.services.stopping.aborted) return AbortSignal.abort();
-    const call = new AbortController();
-    this.longCalls.add(call);
-    res.once("close", () => {
-      this.longCalls.delete(call);
-      call.abort();
-    });
-    return call.signal;
+  /** For a write whose route has no ETags: "" if a GET of its path would find something, and else null. */
+  private async tagAtPath(call: AnyCall): Promise<"" | null> {
+    const read = this.parts.router.find("GET", call.req.url as string)?.endpoint.route;
+    if (!read) return null;
+    if (!read.errors?.includes("NOT_FOUND")) return "";
+    try {
+      await read.handle({ ...call, query: {} });
+      return "";
+    } catch (error) {
+      if (hasCode(error, "NOT_FOUND")) return null;
+      throw error;
+    }
   }
 
-  private fail(res: Response, thrown: unknown, requestId: string, route: string): void {
+  private fail(res: ServerResponse, thrown: unknown, requestId: string, route: string): void {
     const error = toCorralError(thrown);
     const { status, code } = error;
     const entry = { requestId, route, status, code };
@@ -105,12 +147,17 @@ export class Pipeline {
   }
 }
 
-function send(res: Response, { status, body }: Reply<unknown>): void {
+function requestIdOf(req: IncomingMessage): string {
+  const given = req.headers["x-request-id"];
+  return typeof given === "string" && REQUEST_ID.test(given) ? given : randomUUID();
+}
+
+function send(res: ServerResponse, { status, body }: Reply<unknown>): void {
   res.statusCode = status;
   if (body === undefined) {
     res.end();
     return;
   }
   res.setHeader("Content-Type", "application/json; charset=utf-8");
-  res.end(Buffer.isBuffer(body) ? body : JSON.stringify(body));
+  res.end(Buffer.isBuffer(body) ? body : jsonText(body));
 }

@@ -1,10 +1,11 @@
-import type { Request, Response } from "express";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import type { z } from "zod";
 import type { Toolkit } from "../../src/index.js";
 import type { Shop } from "../../src/shop/index.js";
 import type { AnyErrorCode } from "../../src/support/errors.js";
 import type { Caller } from "./callers.js";
 import type { Metrics } from "./metrics.js";
+import type { Preconditions } from "./preconditions.js";
 import type { SessionCookies } from "./session-cookies.js";
 
 /** What every handler may use. */
@@ -14,8 +15,8 @@ export interface Services {
   shop: Shop;
   cookies: SessionCookies;
   metrics: Metrics;
-  /** Aborts when the service begins to stop. */
-  stopping: AbortSignal;
+  /** Whether the service is draining or stopping. */
+  isLeaving(): boolean;
 }
 
 export interface Call<Params, Query, Body> extends Services {
@@ -25,11 +26,21 @@ export interface Call<Params, Query, Body> extends Services {
   caller: Caller;
   /** The `Idempotency-Key` of an `idempotent` route, made distinct for each caller. */
   idempotencyKey: string | undefined;
-  /** For streams and long polls: a signal that aborts when the client leaves or the service stops. */
+  /** A write's `If-Match` and `If-None-Match`. The handler of a `conditional` route must honour them. */
+  preconditions: Preconditions | undefined;
+  /** For a `filtered` route: whether the caller's key reaches this resource or, for undefined, all of them. */
+  maySee(name: string | undefined): boolean;
+  /** A key needs one of these for the route, such as `queues:read`. */
+  permissions: readonly string[];
+  /** A signal that aborts, with a `CLOSED` error, if the client leaves before its reply. */
+  clientLeft(): AbortSignal;
+  /** For streams and long polls: a signal that also aborts when the service stops or the key is revoked. */
   untilGone(): AbortSignal;
-  req: Request;
-  res: Response;
+  req: IncomingMessage;
+  res: ServerResponse;
 }
+
+export type AnyCall = Parameters<Route["handle"]>[0];
 
 /** A body that is not JSON. The handler reads it from `req`, or writes it to `res`. */
 export class Media {
@@ -72,9 +83,30 @@ export interface Declaration<Params, Query, Body, Declared extends Replies> {
   access?: Access;
   /** The only user whose cookie may make this call. */
   ownedBy?(params: Parsed<Params>): string;
+  /** The first word of its scopes. By default, that of its path. */
+  area?: string;
+  /**
+   * A scope can name resources, as in `queues:write:mail`. The parameter that follows the path's first word
+   * is checked by itself. This gives any others that the call touches, and undefined for the whole area.
+   */
+  resources?(input: {
+    params: Parsed<Params>;
+    query: Parsed<Query>;
+    body: Parsed<Body>;
+  }): (string | undefined)[];
+  /** Takes a key for any of the area's resources. The handler shows it only those, by `visiblePage` or `maySee`. */
+  filtered?: boolean;
+  /** A worker's key, such as `queues:work:mail`, may call it too. */
+  forWorkers?: boolean;
+  /** An administrative change, which is logged with the key's name. By default, every DELETE is one. */
+  audit?: boolean;
   params?: Params;
   query?: Query;
   body?: Body;
+  /** Fields of the body, at any depth, that arrive as `JsonText` if they hold a number that a double cannot. */
+  keepDigits?: readonly string[];
+  /** The handler checks `preconditions` in one step with its write. On other routes the pipeline checks them. */
+  conditional?: boolean;
   /** Takes `Idempotency-Key`. */
   idempotent?: boolean;
   /** Other request headers that the handler reads, with their meanings. */
@@ -105,13 +137,24 @@ export function fullPath(route: Route): string {
   return route.unversioned ? route.path : `/v1${route.path}`;
 }
 
-/** The path's first word, which names the route's scopes. */
+/** The first word of the route's scopes. */
 export function areaOf(route: Route): string {
-  return route.path.split("/")[1] as string;
+  return route.area ?? (route.path.split("/")[1] as string);
 }
 
 export function scopeOf(route: Route): string {
   return `${areaOf(route)}:${route.method === "get" ? "read" : "write"}`;
+}
+
+/** A key needs one of these. */
+export function permissionsOf(route: Route): string[] {
+  return route.forWorkers ? [scopeOf(route), `${areaOf(route)}:work`] : [scopeOf(route)];
+}
+
+/** `name` for `/queues/{name}/jobs`. A path that borrows another's area does not name that area's resources. */
+export function resourceParamOf(route: Route): string | undefined {
+  const [, word, param] = /^\/([^/]+)\/\{(\w+)\}/.exec(route.path) ?? [];
+  return word === areaOf(route) ? param : undefined;
 }
 
 export function takesKey({ access = "key" }: Route): boolean {

@@ -1,150 +1,152 @@
-import { promisify } from "node:util";
-import { parse, serialize } from "cookie";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { parse, type SerializeOptions, serialize } from "cookie";
 import { sign, unsign } from "cookie-signature";
-import type { Request, RequestHandler, Response } from "express";
-import expressSession from "express-session";
-import { SessionStore } from "../../src/express/session-store.js";
+import { LRUCache } from "lru-cache";
 import type { NewSession, Session, Toolkit } from "../../src/index.js";
 import { idOf } from "../../src/sessions/keys.js";
-import {
-  cookieLifeMs,
-  LIFE,
-  propertiesFor,
-  startingProperties,
-  toSession,
-} from "../../src/sessions/properties.js";
-import type { Settings } from "../../src/sessions/settings.js";
-import { endedAtOnce } from "../../src/sessions/storage.js";
+import { cookieLifeMs } from "../../src/sessions/properties.js";
 import { CorralError } from "../../src/support/errors.js";
+import type { UserCaller } from "./callers.js";
+import { headerOf, type Proxies } from "./request.js";
 
 export const COOKIE_NAME = "corral.sid";
-const ATTRIBUTES = { httpOnly: true, sameSite: "lax", path: "/" } as const;
+export const SAME_SITE_CHOICES = ["lax", "strict", "none"] as const;
 
-export interface SignedIn {
-  userId: string;
-  /** The id that `kit.sessions` takes. It is not the cookie's value. */
-  sessionId: string;
-}
+/** About 3 MB when full. */
+const REMEMBERED_COOKIES = 10_000;
+
+/** A user who came with the session cookie. */
+export type SignedIn = Required<UserCaller>;
 
 export interface CookieOptions {
   /** Signs the session cookie. With several, the first signs and all are accepted. */
   sessionSecret: string | readonly string[];
+  /** Where browsers send the session cookie. */
+  cookie?: {
+    /** Default `lax`. A page on another site needs `none`, which also makes the cookie `Secure`. */
+    sameSite?: (typeof SAME_SITE_CHOICES)[number];
+    /** Such as `example.com`, to share the cookie with its subdomains. By default only this host gets it. */
+    domain?: string;
+  };
+  /** The fields of a session's `data` that its user may see at `/v1/session`. By default all. */
+  sessionFields?: readonly string[];
 }
 
-type RequestSession = Request["session"] & Record<string, unknown>;
-
-/** The cookie `corral.sid`, and what is done through it. */
+/** The cookie `corral.sid`. It is signed as express-session signs its own, so an app can share it. */
 export class SessionCookies {
   private readonly secrets: string[];
-  private readonly store: SessionStore;
-  private readonly settings: Settings;
-  private readonly middleware: RequestHandler;
+  private readonly attributes: SerializeOptions;
+  private readonly visibleFields: readonly string[] | undefined;
+  /** Saves the HMAC and the digest of a cookie that was seen before. Its session is still asked for each time. */
+  private readonly sessionIds = new LRUCache<string, string>({ max: REMEMBERED_COOKIES });
 
   constructor(
     private readonly kit: Toolkit,
-    { sessionSecret }: CookieOptions,
+    private readonly proxies: Proxies,
+    options: CookieOptions,
   ) {
-    this.secrets = [sessionSecret].flat();
-    if (
-      this.secrets.length === 0 ||
-      this.secrets.some((secret) => typeof secret !== "string" || !secret.trim())
-    ) {
-      throw new CorralError(
-        "INVALID_SETTING",
-        "sessionSecret (SESSION_SECRET) must be one or more secrets, none of them empty. There is no default.",
-      );
-    }
-    this.store = new SessionStore({ kit });
-    this.settings = kit.sessions.storage.settings;
-    this.middleware = expressSession({
-      name: COOKIE_NAME,
-      secret: this.secrets,
-      store: this.store,
-      resave: false,
-      saveUninitialized: false,
-      cookie: { ...ATTRIBUTES, secure: "auto" },
-    });
+    this.secrets = checkSecrets([options.sessionSecret].flat());
+    this.attributes = attributesFor(options.cookie ?? {});
+    this.visibleFields = options.sessionFields;
+    if (this.visibleFields !== undefined && !Array.isArray(this.visibleFields))
+      throw new CorralError("INVALID_SETTING", "sessionFields must be a list of field names.");
   }
 
   /** The user whose live session the request's cookie names. Renews the session's idle time. */
-  async identify(req: Request): Promise<SignedIn | undefined> {
-    const token = this.tokenIn(req);
-    if (!token) return undefined;
-    const sessionId = idOf(token);
-    const userId = (await this.kit.sessions.touch(sessionId))?.userId;
-    return userId ? { userId, sessionId } : undefined;
+  async identify(req: IncomingMessage): Promise<SignedIn | undefined> {
+    const sessionId = this.sessionIdIn(req);
+    if (!sessionId) return undefined;
+    const session: { userId: string | null; channels?: string[] } | null =
+      await this.kit.sessions.touch(sessionId);
+    if (!session?.userId) return undefined;
+    const { userId, channels = [] } = session;
+    const currentChannels = async () => {
+      const now: typeof session | null = await this.kit.sessions.get(sessionId);
+      return now?.userId === userId ? (now.channels ?? []) : null;
+    };
+    return { kind: "user", userId, channels, currentChannels, sessionId };
   }
 
   /** Starts a session under a new id, whatever cookie came with the request, and sets its cookie. */
-  async signIn(req: Request, res: Response, input: NewSession): Promise<Session & { cookie: string }> {
-    if (!req.secure && /^\s*https\b/i.test(req.get("x-forwarded-proto") ?? "")) {
+  async signIn(
+    req: IncomingMessage,
+    res: ServerResponse,
+    input: NewSession,
+  ): Promise<Session & { cookie: string }> {
+    if (!this.proxies.isSecure(req) && /^\s*https\b/i.test(headerOf(req, "x-forwarded-proto") ?? "")) {
       throw new CorralError(
         "INSECURE_CONNECTION",
         "X-Forwarded-Proto says https, but the proxy is not trusted, so the cookie would not be Secure. " +
           "Set TRUST_PROXY (trustProxy in createApp).",
       );
     }
-    const properties = startingProperties(input, this.settings);
-    const { session, release } = await this.open(req, res, undefined);
-    Object.assign(session, properties);
-    session.cookie.maxAge = cookieLifeMs(properties[LIFE]);
-    const stored = await this.save(session).catch((error) => {
-      release();
-      throw error;
+    const { token, ...session } = await this.kit.sessions.create(input);
+    const value = `s:${sign(token, this.secrets[0] as string)}`;
+    const { ttlMs, absoluteTtlMs } = this.kit.sessions.storage.settings;
+    const lifeMs = cookieLifeMs({ ttlMs, absoluteTtlMs: input.absoluteTtlMs ?? absoluteTtlMs });
+    // Browsers prefer Max-Age, which holds whatever the clocks say.
+    this.setCookie(req, res, value, {
+      maxAge: Math.ceil(lifeMs / 1_000),
+      expires: new Date(Date.now() + lifeMs),
     });
-    return {
-      ...toSession(stored ?? endedAtOnce(idOf(session.id), input.userId, properties), this.settings),
-      cookie: serialize(COOKIE_NAME, `s:${sign(session.id, this.secrets[0] as string)}`),
-    };
+    return { ...session, cookie: serialize(COOKIE_NAME, value) };
   }
 
-  /** Sets fields of `userData`, and removes those that are null. Gives null if the session has ended. */
-  async change(req: Request, res: Response, userData: Session["userData"] = {}): Promise<Session | null> {
-    const { session, release } = await this.open(req, res, req.headers.cookie);
-    release();
-    // express-session has made a new one in place of a session that ended a moment ago.
-    if (session.id !== this.tokenIn(req)) return null;
-    for (const [name, value] of propertiesFor({ userData }, this.settings))
-      session[name] = value ?? undefined;
-    const stored = await this.save(session);
-    return stored && toSession(stored, this.settings);
+  async signOut(req: IncomingMessage, res: ServerResponse, { sessionId }: SignedIn): Promise<void> {
+    await this.kit.sessions.destroy(sessionId);
+    this.setCookie(req, res, "", { expires: new Date(0) });
   }
 
-  async signOut(req: Request, res: Response): Promise<void> {
-    const { session } = await this.open(req, res, req.headers.cookie);
-    await promisify(session.destroy).call(session);
-    res.append(
-      "Set-Cookie",
-      serialize(COOKIE_NAME, "", { ...ATTRIBUTES, secure: req.secure, expires: new Date(0) }),
-    );
+  /** A session as its own user may see it. An app that shares the cookie may keep secrets in `req.session`. */
+  ownView(session: Session): Session {
+    const { visibleFields } = this;
+    if (!visibleFields) return session;
+    const visible = Object.entries(session.data).filter(([name]) => visibleFields.includes(name));
+    return { ...session, data: Object.fromEntries(visible) };
   }
 
-  /**
-   * Runs express-session on a stand-in for the request, so that the `req.session` of an app that mounts
-   * this one is neither used nor replaced. After `release`, it saves nothing by itself and sets no cookie.
-   */
-  private async open(req: Request, res: Response, cookie: string | undefined) {
-    const standIn = { url: "/", headers: { cookie }, secure: req.secure } as Request;
-    await promisify(this.middleware)(standIn, res);
-    return {
-      session: standIn.session as RequestSession,
-      release: () => Reflect.deleteProperty(standIn, "session"),
-    };
+  private setCookie(req: IncomingMessage, res: ServerResponse, value: string, life: SerializeOptions): void {
+    // Browsers drop a cookie with SameSite=None that is not Secure.
+    const secure = this.attributes.sameSite === "none" || this.proxies.isSecure(req);
+    res.appendHeader("Set-Cookie", serialize(COOKIE_NAME, value, { ...this.attributes, ...life, secure }));
   }
 
-  /** Awaited, since express-session's own save comes after the headers, and answers 200 when it fails. */
-  private async save(session: RequestSession) {
-    await promisify(session.save).call(session);
-    return this.store.lastSaved(session);
-  }
-
-  private tokenIn(req: Request): string | undefined {
+  private sessionIdIn(req: IncomingMessage): string | undefined {
     const value = parse(req.headers.cookie ?? "")[COOKIE_NAME];
     if (!value?.startsWith("s:")) return undefined;
-    for (const secret of this.secrets) {
-      const token = unsign(value.slice(2), secret);
-      if (token) return token;
-    }
-    return undefined;
+    const known = this.sessionIds.get(value);
+    if (known) return known;
+    const token = this.secrets.map((secret) => unsign(value.slice(2), secret)).find(Boolean);
+    if (!token) return undefined;
+    const sessionId = idOf(token);
+    this.sessionIds.set(value, sessionId);
+    return sessionId;
   }
+}
+
+function checkSecrets(secrets: string[]): string[] {
+  if (secrets.length > 0 && secrets.every((secret) => typeof secret === "string" && secret.trim()))
+    return secrets;
+  throw new CorralError(
+    "INVALID_SETTING",
+    "sessionSecret (SESSION_SECRET) must be one or more secrets, none of them empty. There is no default.",
+  );
+}
+
+function attributesFor({
+  sameSite = "lax",
+  domain,
+  ...others
+}: NonNullable<CookieOptions["cookie"]>): SerializeOptions {
+  const wrong = (message: string) => new CorralError("INVALID_SETTING", message);
+  const [unknown] = Object.keys(others);
+  if (unknown) throw wrong(`cookie.${unknown} is not an option. cookie takes sameSite and domain.`);
+  if (!SAME_SITE_CHOICES.includes(sameSite))
+    throw wrong(`COOKIE_SAME_SITE (cookie.sameSite) must be one of ${SAME_SITE_CHOICES.join(", ")}.`);
+  try {
+    serialize(COOKIE_NAME, "", { domain });
+  } catch {
+    throw wrong("COOKIE_DOMAIN (cookie.domain) must be a domain name alone, such as example.com.");
+  }
+  return { httpOnly: true, path: "/", sameSite, domain };
 }

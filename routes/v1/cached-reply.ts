@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Request, Response } from "express";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import type { CachedJson } from "../../src/shop/index.js";
 import { Reply } from "../http/route.js";
 
@@ -7,6 +7,7 @@ import { Reply } from "../http/route.js";
 export const cachedRead = {
   method: "get",
   access: "public",
+  area: "products",
   requestHeaders: { "If-None-Match": "An earlier ETag. If it still holds, the reply is 304" },
   replyHeaders: {
     ETag: "Changes with the body, and is the same on every instance",
@@ -23,7 +24,11 @@ const FORWARDED = {
 /** A hit gives the same Buffer each time, so a page is hashed once. */
 const etags = new WeakMap<Buffer, string>();
 
-export function cachedReply(req: Request, res: Response, { body, outcome, ttlMs }: CachedJson): Reply<never> {
+export function cachedReply(
+  req: IncomingMessage,
+  res: ServerResponse,
+  { body, outcome, ttlMs }: CachedJson,
+): Reply<never> {
   let etag = etags.get(body);
   if (etag === undefined) {
     etag = `"${createHash("sha256").update(body).digest("base64url").slice(0, 22)}"`;
@@ -32,8 +37,12 @@ export function cachedReply(req: Request, res: Response, { body, outcome, ttlMs 
   const isHit = outcome === "hit" || outcome === "stale";
   res.setHeader("Cache-Status", isHit ? `corral; hit; ttl=${Math.floor(ttlMs / 1000)}` : FORWARDED[outcome]);
   res.setHeader("ETag", etag);
-  // Browsers and proxies may keep the page, but must ask before they use it.
-  res.setHeader("Cache-Control", "no-cache");
+  // Browsers may keep the page, but must ask before they use it. So may proxies, unless the pipeline
+  // has marked the reply as one that needed a sign-in.
+  res.setHeader(
+    "Cache-Control",
+    res.getHeader("Cache-Control") === "no-store" ? "private, no-cache" : "no-cache",
+  );
   // Not req.fresh: it ignores the header beside Cache-Control: no-cache, which fetch adds to it.
   const known = req.headers["if-none-match"];
   return known === "*" || known?.includes(etag) ? new Reply(304) : new Reply<never>(200, body);

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { checkId, ID_FORM } from "../../src/redis/stream/index.js";
 import { EVENT_STREAM_TYPE } from "../http/event-stream.js";
 import { streamsOf } from "../http/notification-streams.js";
+import { headerOf } from "../http/request.js";
 import { Media, route } from "../http/route.js";
 import { AnyJson, exampleOf, Name, PageQuery, pageOf } from "../http/schemas.js";
 
@@ -70,7 +71,7 @@ export const notificationRoutes = [
     replies: { 200: new Media(EVENT_STREAM_TYPE, `id: ${id}\ndata: ${JSON.stringify(data)}\n\n`) },
     handle: (call) => {
       // A browser that reconnects repeats its first URL, and sends the newer id in the header.
-      const header = call.req.get("last-event-id");
+      const header = headerOf(call.req, "last-event-id");
       const after = header ? checkId("Last-Event-ID", header) : call.query.lastEventId;
       return streamsOf(call.kit).serve(call.params.channel, after, call);
     },

@@ -1,7 +1,7 @@
 import { once } from "node:events";
+import type { IncomingMessage } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { parse as parseContentType } from "content-type";
-import type { Request } from "express";
 import { z } from "zod";
 import { DECIMAL_MARKS, DELIMITERS, type Field } from "../../src/shop/files/options.js";
 import { checkFileSize } from "../../src/shop/files/text.js";
@@ -87,7 +87,7 @@ export const productFileRoutes = [
     handle: async ({ shop, query, req, untilGone }) => {
       const { delimiter, decimal, skipInvalid, dryRun, ...columns } = query;
       const charset = charsetOf(req);
-      checkFileSize(Number(req.get("content-length") ?? 0));
+      checkFileSize(Number(req.headers["content-length"] ?? 0));
       const signal = untilGone();
       // Destroying the request would cut the connection before the client had read its 413.
       const body = req.iterator({ destroyOnReturn: false });
@@ -123,7 +123,8 @@ export const productFileRoutes = [
       const file = shop.files.export();
       // While no header has been sent, a database that is away can still be a 503.
       await once(file, "readable");
-      res.attachment("products.csv");
+      res.setHeader("Content-Type", "text/csv; charset=utf-8");
+      res.setHeader("Content-Disposition", 'attachment; filename="products.csv"');
       await pipeline(file, res, { signal: untilGone() }).catch((error) => {
         if (error.name !== "AbortError" && error.code !== "ERR_STREAM_PREMATURE_CLOSE") throw error;
       });
@@ -131,9 +132,9 @@ export const productFileRoutes = [
   }),
 ];
 
-function charsetOf(req: Request): string | undefined {
-  const { type, parameters } = parseContentType(req.get("content-type") ?? "");
-  if (!CSV_TYPES.includes(type) || (req.get("content-encoding") ?? "identity") !== "identity") {
+function charsetOf(req: IncomingMessage): string | undefined {
+  const { type, parameters } = parseContentType(req.headers["content-type"] ?? "");
+  if (!CSV_TYPES.includes(type) || (req.headers["content-encoding"] ?? "identity") !== "identity") {
     throw new CorralError(
       "UNSUPPORTED_MEDIA_TYPE",
       "send the file itself as the body, uncompressed, with Content-Type: text/csv.",

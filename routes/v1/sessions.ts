@@ -157,7 +157,8 @@ export const sessionRoutes: Route[] = [
     method: "get",
     summary: "Read the cookie's session",
     replies: { 200: Session },
-    handle: async ({ kit, caller }) => live(await kit.sessions.get((caller as SignedIn).sessionId)),
+    handle: async ({ kit, cookies, caller }) =>
+      cookies.ownView(live(await kit.sessions.get((caller as SignedIn).sessionId))),
   }),
   route({
     ...own,
@@ -167,7 +168,8 @@ export const sessionRoutes: Route[] = [
     description: SETS_FIELDS,
     body: OwnSessionChanges,
     replies: { 200: Session },
-    handle: async ({ cookies, req, res, body }) => live(await cookies.change(req, res, body.userData)),
+    handle: async ({ kit, cookies, caller, body }) =>
+      cookies.ownView(live(await kit.sessions.update((caller as SignedIn).sessionId, body))),
   }),
   route({
     ...own,
@@ -176,6 +178,6 @@ export const sessionRoutes: Route[] = [
     summary: "Log out",
     replies: { 204: null },
     replyHeaders: { "Set-Cookie": "Clears `corral.sid`" },
-    handle: ({ cookies, req, res }) => cookies.signOut(req, res),
+    handle: ({ cookies, req, res, caller }) => cookies.signOut(req, res, caller as SignedIn),
   }),
 ];

@@ -1,5 +1,4 @@
-import { STATUS_CODES } from "node:http";
-import type { Response } from "express";
+import { type ServerResponse, STATUS_CODES } from "node:http";
 import { CorralError, invalidInput } from "../support/errors.js";
 
 export const PROBLEM_TYPE = "application/problem+json";
@@ -18,7 +17,7 @@ export function toCorralError(error: unknown): CorralError {
 
 /** Answers with an RFC 9457 problem. */
 export function sendProblem(
-  res: Response,
+  res: ServerResponse,
   { status, code, detail, facts }: CorralError,
   requestId?: string,
 ): void {

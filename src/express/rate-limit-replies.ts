@@ -1,4 +1,4 @@
-import type { Response } from "express";
+import type { ServerResponse } from "node:http";
 import type { RateLimitDecision } from "../index.js";
 import { CorralError } from "../support/errors.js";
 
@@ -8,7 +8,7 @@ const NOT_QUOTABLE = /[^ -~]|["\\%]/gu;
 const seconds = (ms: number): number => Math.ceil(ms / 1_000);
 
 /** Tells the tightest limit. It appends, so that a request which passes several limiters hears of each. */
-export function setLimitHeaders(res: Response, policy: string, decision: RateLimitDecision): void {
+export function setLimitHeaders(res: ServerResponse, policy: string, decision: RateLimitDecision): void {
   if (decision.fallback === "allow") return;
   const name = policy.replace(NOT_QUOTABLE, encodeURIComponent);
   res.appendHeader("RateLimit-Policy", `"${name}";q=${decision.limit};w=${seconds(decision.windowMs)}`);

@@ -1,4 +1,5 @@
 import { CorralError, invalidInput } from "./errors.js";
+import { JsonText } from "./exact-numbers.js";
 
 export const MAX_JSON_BYTES = 1024 * 1024;
 
@@ -6,7 +7,7 @@ export const MAX_JSON_BYTES = 1024 * 1024;
 export function toJson(field: string, value: unknown, maxBytes = MAX_JSON_BYTES): string {
   let text: string;
   try {
-    text = JSON.stringify(value) ?? "null";
+    text = value instanceof JsonText ? value.text : (JSON.stringify(value) ?? "null");
   } catch (error) {
     throw invalidInput(field, `cannot be written as JSON (${(error as Error).message.split("\n")[0]})`);
   }

@@ -24,6 +24,6 @@ test("an unknown path or method gets a problem that carries the request id", asy
   const missing = await guest.get("/v1/nothing").set("X-Request-Id", "trace-7").expect(404);
   expect(missing.type).toBe("application/problem+json");
   expect(missing.body).toMatchObject({ status: 404, code: "NOT_FOUND", requestId: "trace-7" });
-  await guest.post("/healthz").expect(405).expect("Allow", "GET");
+  await guest.post("/healthz").expect(405).expect("Allow", "GET, HEAD");
   await guest.get("/docs/").expect(308).expect("Location", "../docs");
 });

@@ -1,0 +1,62 @@
+import { MAX_ITEMS } from "../../src/support/checks.js";
+import {
+  decodeCursor,
+  encodeCursor,
+  type Page,
+  type PageOptions,
+  pageSize,
+  toPage,
+} from "../../src/support/page.js";
+import type { Call } from "./route.js";
+import { matches } from "./scopes.js";
+
+type ListCall = Pick<Call<unknown, PageOptions, unknown>, "caller" | "permissions" | "query" | "maySee">;
+
+const inByteOrder = (a: string, b: string): number => Buffer.compare(Buffer.from(a), Buffer.from(b));
+
+/**
+ * A page of the resources that the caller's key may see. `list` pages through all of them by name, with the
+ * last name as its cursor. Each of the key's patterns is looked up by itself, so the resources of others
+ * cost no time, and show in no cursor.
+ */
+export async function visiblePage<Item extends { name: string }>(
+  { caller, permissions, query, maySee }: ListCall,
+  list: (page: PageOptions) => Promise<Page<Item>>,
+): Promise<Page<Item>> {
+  if (caller.kind !== "key" || maySee(undefined)) return list(query);
+  const limit = pageSize(query);
+  const after = query.cursor === undefined ? "" : decodeCursor(query.cursor);
+
+  const matching = async (pattern: string): Promise<Item[]> => {
+    const first = pattern.replace(/\*$/, "");
+    const wanted = pattern === first ? 1 : limit + 1;
+    const items: Item[] = [];
+    let cursor: string | null = encodeCursor(inByteOrder(after, first) >= 0 ? after : justBefore(first));
+    while (cursor !== null && items.length < wanted) {
+      const page: Page<Item> = await list({
+        cursor: cursor || undefined,
+        limit: Math.min(wanted, MAX_ITEMS),
+      });
+      const reached = page.items.filter(({ name }) => inByteOrder(name, first) >= 0);
+      items.push(...reached.filter(({ name }) => matches(pattern, name)));
+      cursor = reached.every(({ name }) => matches(pattern, name)) ? page.next : null;
+    }
+    return items;
+  };
+
+  const found = await Promise.all(
+    permissions.flatMap((each) => caller.scopes.patternsFor(each)).map(matching),
+  );
+  const distinct = [...new Map(found.flat().map((item) => [item.name, item])).values()];
+  distinct.sort((a, b) => inByteOrder(a.name, b.name));
+  return toPage(distinct, limit, ({ name }) => name);
+}
+
+/** Text that sorts before `name`, with hardly any other name between the two. */
+function justBefore(name: string): string {
+  const characters = [...name];
+  const last = (characters.pop() as string).codePointAt(0) as number;
+  // The code points before U+E000 are surrogates, which text cannot hold.
+  const previous = last === 0 ? "" : String.fromCodePoint(last === 0xe000 ? 0xd7ff : last - 1, 0x10ffff);
+  return characters.join("") + previous;
+}
