@@ -1942,6 +1942,8 @@ paths:
                   role: dealer
                 userData:
                   theme: dark
+                channels:
+                  - team:7
                 createdAt: 2026-03-02T09:00:00.000Z
                 expiresAt: 2026-03-02T09:30:00.000Z
                 cookie: corral.sid=s%3AVn4c0mT7yQx2LrB9eKd1.hW6sPz3uJf8aGo5iRt0YbE
@@ -2009,6 +2011,8 @@ paths:
                       role: dealer
                     userData:
                       theme: dark
+                    channels:
+                      - team:7
                     createdAt: 2026-03-02T09:00:00.000Z
                     expiresAt: 2026-03-02T09:30:00.000Z
                 next: null
@@ -2035,6 +2039,8 @@ paths:
                         role: dealer
                       userData:
                         theme: dark
+                      channels:
+                        - team:7
                       createdAt: 2026-03-02T09:00:00.000Z
                       expiresAt: 2026-03-02T09:30:00.000Z
                   next: null
@@ -2112,6 +2118,8 @@ paths:
                   role: dealer
                 userData:
                   theme: dark
+                channels:
+                  - team:7
                 createdAt: 2026-03-02T09:00:00.000Z
                 expiresAt: 2026-03-02T09:30:00.000Z
               schema:
@@ -2169,6 +2177,8 @@ paths:
                   role: dealer
                 userData:
                   theme: dark
+                channels:
+                  - team:7
                 createdAt: 2026-03-02T09:00:00.000Z
                 expiresAt: 2026-03-02T09:30:00.000Z
               schema:
@@ -2247,6 +2257,8 @@ paths:
                   role: dealer
                 userData:
                   theme: dark
+                channels:
+                  - team:7
                 createdAt: 2026-03-02T09:00:00.000Z
                 expiresAt: 2026-03-02T09:30:00.000Z
               schema:
@@ -2292,6 +2304,8 @@ paths:
                   role: dealer
                 userData:
                   theme: dark
+                channels:
+                  - team:7
                 createdAt: 2026-03-02T09:00:00.000Z
                 expiresAt: 2026-03-02T09:30:00.000Z
               schema:
@@ -5283,6 +5297,14 @@ components:
           type: object
           additionalProperties: true
           description: The user may write it too, such as a cart or a theme
+        channels:
+          maxItems: 100
+          type: array
+          items:
+            type: string
+            minLength: 1
+            maxLength: 256
+          description: Notification channels that the user may read beside their own. Only a backend grants them
         ttlMs:
           description: It ends after this long without use. 30 minutes by default
           type: integer
@@ -5311,6 +5333,17 @@ components:
           type: object
           additionalProperties: true
           description: The user may write it too, such as a cart or a theme
+        channels:
+          description: Replaces the granted channels. A withdrawn one stops on open streams
+          anyOf:
+            - maxItems: 100
+              type: array
+              items:
+                type: string
+                minLength: 1
+                maxLength: 256
+              description: Notification channels that the user may read beside their own. Only a backend grants them
+            - type: "null"
       additionalProperties: false
       example:
         data:
@@ -6342,6 +6375,14 @@ components:
           type: object
           additionalProperties: true
           description: The user may write it too, such as a cart or a theme
+        channels:
+          maxItems: 100
+          type: array
+          items:
+            type: string
+            minLength: 1
+            maxLength: 256
+          description: Notification channels that the user may read beside their own. Only a backend grants them
         createdAt:
           type: string
           format: date-time
@@ -6356,6 +6397,7 @@ components:
         - userId
         - data
         - userData
+        - channels
         - createdAt
         - expiresAt
         - cookie
@@ -6367,6 +6409,8 @@ components:
           role: dealer
         userData:
           theme: dark
+        channels:
+          - team:7
         createdAt: 2026-03-02T09:00:00.000Z
         expiresAt: 2026-03-02T09:30:00.000Z
         cookie: corral.sid=s%3AVn4c0mT7yQx2LrB9eKd1.hW6sPz3uJf8aGo5iRt0YbE
@@ -6389,6 +6433,14 @@ components:
           type: object
           additionalProperties: true
           description: The user may write it too, such as a cart or a theme
+        channels:
+          maxItems: 100
+          type: array
+          items:
+            type: string
+            minLength: 1
+            maxLength: 256
+          description: Notification channels that the user may read beside their own. Only a backend grants them
         createdAt:
           type: string
           format: date-time
@@ -6403,6 +6455,7 @@ components:
         - userId
         - data
         - userData
+        - channels
         - createdAt
         - expiresAt
       additionalProperties: false
@@ -6413,6 +6466,8 @@ components:
           role: dealer
         userData:
           theme: dark
+        channels:
+          - team:7
         createdAt: 2026-03-02T09:00:00.000Z
         expiresAt: 2026-03-02T09:30:00.000Z
     Limiter:

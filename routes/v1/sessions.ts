@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { found } from "../../src/express/problems.js";
+import { MAX_CHANNELS } from "../../src/sessions/properties.js";
 import { YEAR_MS } from "../../src/support/checks.js";
 import { CorralError } from "../../src/support/errors.js";
 import { type Route, route } from "../http/route.js";
@@ -18,6 +19,9 @@ const fields = (description: string) =>
 
 const Data = fields("Written by a backend, such as a role. The user may read it");
 const UserData = fields("The user may write it too, such as a cart or a theme");
+const Channels = z.array(Name).max(MAX_CHANNELS).meta({
+  description: "Notification channels that the user may read beside their own. Only a backend grants them",
+});
 const life = (description: string) => z.int().min(1).max(YEAR_MS).optional().meta({ description });
 
 const example = {
@@ -25,6 +29,7 @@ const example = {
   userId: "user123",
   data: { role: "dealer" },
   userData: { theme: "dark" },
+  channels: ["team:7"],
   createdAt: "2026-03-02T09:00:00.000Z",
   expiresAt: "2026-03-02T09:30:00.000Z",
 };
@@ -37,6 +42,7 @@ const sessionFields = {
     .meta({ description: "Null in an express-session app's session before sign-in" }),
   data: Data,
   userData: UserData,
+  channels: Channels,
   createdAt: Instant,
   expiresAt: Instant.nullable().meta({
     description: "When it ends unless used again. Null under `disableTTL`",
@@ -64,13 +70,20 @@ const NewSession = z
     userId: Name,
     data: Data.optional(),
     userData: UserData.optional(),
+    channels: Channels.optional(),
     ttlMs: life("It ends after this long without use. 30 minutes by default"),
     absoluteTtlMs: life("It ends after this long in any case. 30 days by default"),
   })
   .meta({ id: "NewSession", example: { userId: "user123", data: { role: "dealer" } } });
 
 const SessionChanges = z
-  .strictObject({ data: Data.optional(), userData: UserData.optional() })
+  .strictObject({
+    data: Data.optional(),
+    userData: UserData.optional(),
+    channels: Channels.nullable()
+      .optional()
+      .meta({ description: "Replaces the granted channels. A withdrawn one stops on open streams" }),
+  })
   .meta({ id: "SessionChanges", example: { data: { role: "manager", trial: null } } });
 
 const OwnSessionChanges = z

@@ -3,14 +3,18 @@ import { braced } from "../redis/keyspace.js";
 /** The field of a limiter's hash that holds its stored definition. */
 export const DEFINITION_FIELD = "definition";
 
+/** The name under which the service limits its own callers. */
+export const SERVICE_LIMITER = "corral:service";
+
 /** A sorted set: the names of the stored limiters. */
 export function namesKey(keyRoot: string): string {
   return `${keyRoot}limiter:names`;
 }
 
 /** A hash: the stored definition, and a field for each subject that has limits of its own. */
-export function limiterKey(keyRoot: string, name: string): string {
-  return `${keyRoot}limiter:${braced(name)}`;
+export function limiterKey(keyRoot: string, name: string, isInCode: boolean): string {
+  // No path can spell ".", so no REST caller can redefine or drain the service's own limiter.
+  return `${keyRoot}limiter:${braced(isInCode && name === SERVICE_LIMITER ? "." : name)}`;
 }
 
 /** A subject's field in that hash, and the end of each of its counters' keys. */

@@ -9,6 +9,7 @@ import { Fallback } from "./fallback.js";
 import { DEFINITION_FIELD, subjectField } from "./keys.js";
 import type { Plan, Plans } from "./plans.js";
 import { asVerdicts, countOnes, storeOwnLimits, VERDICT_LENGTH, type Verdicts } from "./scripts.js";
+import type { DecisionCounts, LimiterStats } from "./stats.js";
 
 /** Two tries can go on learning the definition and the subject's limits. The rest cover changes meanwhile. */
 const MAX_TRIES = 8;
@@ -34,11 +35,13 @@ export class Limiter {
   private readonly redis: Connection;
   private readonly fallback = new Fallback();
   private readonly batcher: Batcher<Request, Outcome>;
+  private stats: LimiterStats | undefined;
 
   constructor(
     readonly name: string,
     { redis, onError }: ModuleContext,
     private readonly plans: Plans,
+    private readonly counts: DecisionCounts,
   ) {
     this.redis = redis;
     this.onError = onError;
@@ -149,7 +152,9 @@ export class Limiter {
       const { onOutage } = plan;
       if (action !== "consume" || onOutage === "refuse" || !isRedisOutage(error)) throw error;
       return requests.map(({ subject, cost }) =>
-        cost > plan.maxCost ? neverPasses(cost, plan) : this.fallback.decide(onOutage, subject, cost, plan),
+        cost > plan.maxCost
+          ? neverPasses(cost, plan)
+          : this.count(this.fallback.decide(onOutage, subject, cost, plan)),
       );
     }
     if (typeof reply === "string") {
@@ -170,7 +175,7 @@ export class Limiter {
     }
     if (request.cost > plan.maxCost && request.action === "consume") return neverPasses(request.cost, plan);
     const { limit, windowMs } = plan.limits[reply[at + 3] as number] as RateLimit;
-    return {
+    const decision = {
       allowed: retryAfterMs === 0,
       remaining: reply[at + 1] as number,
       resetMs: reply[at + 2] as number,
@@ -181,6 +186,15 @@ export class Limiter {
       chargedAt: reply[0] as number,
       fallback: null,
     };
+    return request.action === "consume" ? this.count(decision) : decision;
+  }
+
+  private count(decision: RateLimitDecision): RateLimitDecision {
+    this.stats ??= this.counts.of(this.name);
+    if (decision.allowed) this.stats.allowed++;
+    else this.stats.refused++;
+    if (decision.fallback) this.stats.fallback++;
+    return decision;
   }
 
   private notDefined(): CorralError {

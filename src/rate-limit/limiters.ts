@@ -15,6 +15,7 @@ import { DEFINITION_FIELD, limiterKey, namesKey } from "./keys.js";
 import { Limiter } from "./limiter.js";
 import { Plans } from "./plans.js";
 import { storeDefinition } from "./scripts.js";
+import { DecisionCounts, type LimiterStats } from "./stats.js";
 
 /** A limiter that is forgotten learns its rules from Redis again. */
 const MAX_LIMITERS_KNOWN = 5_000;
@@ -26,6 +27,7 @@ export interface StoredLimiter extends LimiterDefinition {
 /** Hands out limiters, and keeps the definitions that are stored in Redis. */
 export class Limiters {
   private readonly names: NameIndex;
+  private readonly counts = new DecisionCounts();
   private readonly known = new LRUCache<string, { limiter: Limiter; plans: Plans }>({
     max: MAX_LIMITERS_KNOWN,
   });
@@ -79,14 +81,19 @@ export class Limiters {
     return { items: limiters.filter((limiter) => limiter !== null), next };
   }
 
+  /** How many requests each limiter has admitted and refused in this process. It does not call Redis. */
+  stats(): LimiterStats[] {
+    return this.counts.all();
+  }
+
   /** Calls with the same arguments share a batch, the rules learnt, and the count kept in an outage. */
   private entry(name: string, inCode?: LimiterDefinition) {
-    const key = limiterKey(this.context.keyRoot, checkName("name", name));
+    const key = limiterKey(this.context.keyRoot, checkName("name", name), inCode !== undefined);
     const id = inCode ? key + JSON.stringify(inCode) : key;
     let entry = this.known.get(id);
     if (!entry) {
       const plans = new Plans(key, inCode);
-      entry = { plans, limiter: new Limiter(name, this.context, plans) };
+      entry = { plans, limiter: new Limiter(name, this.context, plans, this.counts) };
       this.known.set(id, entry);
     }
     return entry;

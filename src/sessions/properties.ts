@@ -1,4 +1,4 @@
-import { checkName, SECOND_MS } from "../support/checks.js";
+import { checkList, checkName, SECOND_MS } from "../support/checks.js";
 import { invalidInput } from "../support/errors.js";
 import { checkLife, type Settings } from "./settings.js";
 import type { StoredSession } from "./storage.js";
@@ -18,9 +18,20 @@ export interface Session {
   data: Record<string, unknown>;
   /** The user may write it too, so never trust it. */
   userData: Record<string, unknown>;
+  /** The notification channels that a backend has granted it, beside the user's own. */
+  channels: string[];
+  /** When it began, as ISO 8601 text. */
   createdAt: string;
   /** When it ends unless it is used again. Null only under connect-redis's `disableTTL`. */
   expiresAt: string | null;
+}
+
+/** Whose a session is, and what it may listen to. */
+export interface SessionHolder {
+  /** Null only for a session of an express-session app that nobody has signed in to. */
+  userId: string | null;
+  /** The channels that it was granted. Absent if there are none. */
+  channels?: string[];
 }
 
 export interface SessionChanges {
@@ -28,14 +39,19 @@ export interface SessionChanges {
   data?: Record<string, unknown>;
   /** The same, for the fields that the user may write too. */
   userData?: Record<string, unknown>;
+  /** Replaces the granted channels, at most 100. An empty list or null withdraws them all. */
+  channels?: readonly string[] | null;
 }
 
 export interface NewSession {
+  /** The user who signs in. */
   userId: string;
   /** Fields that the user may read but not write, such as a role. */
   data?: Record<string, unknown>;
   /** Fields that the user may write too, such as a cart. */
   userData?: Record<string, unknown>;
+  /** Notification channels that the user may read beside their own, such as a team's. At most 100. */
+  channels?: readonly string[];
   /** This session's idle life, in place of the toolkit's. */
   ttlMs?: number;
   /** This session's absolute life, in place of the toolkit's. */
@@ -53,13 +69,19 @@ const USER_DATA = `${OWN}userData:`;
 const DISPLACED = `${OWN}data:`;
 /** A `Life` that the session was given, which wins over the cookie's. */
 export const LIFE = `${OWN}life`;
+/** The granted channels, as a list. */
+export const CHANNELS = `${OWN}channels`;
+export const MAX_CHANNELS = 100;
 
 function isTaken(name: string, { userIdPath }: Settings): boolean {
   return name === "cookie" || name === userIdPath[0] || name.startsWith(OWN);
 }
 
 /** The properties that hold these fields. */
-export function propertiesFor({ data, userData }: SessionChanges, settings: Settings): [string, unknown][] {
+export function propertiesFor(
+  { data, userData, channels }: SessionChanges,
+  settings: Settings,
+): [string, unknown][] {
   return [
     ...fieldsOf("data", data).map(([name, value]): [string, unknown] => [
       // express-session drops a property that is named like a member of its own.
@@ -69,7 +91,16 @@ export function propertiesFor({ data, userData }: SessionChanges, settings: Sett
       value,
     ]),
     ...fieldsOf("userData", userData).map(([name, value]): [string, unknown] => [USER_DATA + name, value]),
+    ...(channels === undefined ? [] : [[CHANNELS, checkChannels(channels)] as [string, unknown]]),
   ];
+}
+
+/** Null for none, which takes no field. */
+function checkChannels(channels: readonly string[] | null): string[] | null {
+  const names = Array.from(checkList("channels", channels ?? [], MAX_CHANNELS), (name, index) =>
+    checkName(`channels.${index}`, name),
+  );
+  return names.length > 0 ? [...new Set(names)] : null;
 }
 
 const SESSION_MEMBERS = new Set("id req touch resetMaxAge save reload destroy regenerate".split(" "));
@@ -85,7 +116,9 @@ export function startingProperties(session: NewSession, settings: Settings): Pro
   const userId = checkName("userId", session?.userId);
   const { ttlMs = settings.ttlMs, absoluteTtlMs = settings.absoluteTtlMs } = session;
   return {
-    ...Object.fromEntries(propertiesFor(session, settings)),
+    ...Object.fromEntries(
+      propertiesFor(session, settings).filter(([name, value]) => name !== CHANNELS || value),
+    ),
     ...(settings.userIdPath.reduceRight<unknown>((value, name) => ({ [name]: value }), userId) as object),
     [LIFE]: { ttlMs: checkLife("ttlMs", ttlMs), absoluteTtlMs: checkLife("absoluteTtlMs", absoluteTtlMs) },
   };
@@ -125,7 +158,8 @@ export function toSession(
   { id, json, userId, createdAt, expiresAt }: StoredSession,
   settings: Settings,
 ): Session {
-  const properties = Object.entries(JSON.parse(json) as Properties);
+  const stored: Properties = JSON.parse(json);
+  const properties = Object.entries(stored);
   const under = (prefix: string) =>
     properties.flatMap(([name, value]) =>
       name.startsWith(prefix) ? [[name.slice(prefix.length), value]] : [],
@@ -138,6 +172,7 @@ export function toSession(
       ...under(DISPLACED),
     ]),
     userData: Object.fromEntries(under(USER_DATA)),
+    channels: Array.isArray(stored[CHANNELS]) ? stored[CHANNELS] : [],
     createdAt: new Date(createdAt).toISOString(),
     expiresAt: expiresAt < 0 ? null : new Date(expiresAt).toISOString(),
   };

@@ -1,3 +1,5 @@
+import type { SessionHolder } from "./properties.js";
+
 /** A session as it is kept. */
 export interface SessionRecord {
   /** The top-level properties of `req.session`, as one JSON object. */
@@ -25,6 +27,14 @@ export function parseOwn(own: string): { createdAt: number; userId: string | nul
   return { createdAt: Number(createdAt), userId: parseUserId(userId) };
 }
 
-export function parseUserId(stored: string | undefined): string | null {
+export function parseHolder(stored: string | null): SessionHolder | null {
+  if (stored === null) return null;
+  const [user, granted] = stored.split("\t");
+  const userId = parseUserId(user);
+  const channels: unknown = granted && JSON.parse(granted);
+  return Array.isArray(channels) ? { userId, channels } : { userId };
+}
+
+function parseUserId(stored: string | undefined): string | null {
   return stored ? JSON.parse(stored) : null;
 }

@@ -1,4 +1,5 @@
 import { script } from "../redis/script.js";
+import { CHANNELS } from "./properties.js";
 
 // A session's hash has one field for each top-level property, with its name and value both as JSON.
 // The quotes set those apart from the store's own fields: `joining:<entry>` for an entry that is on its
@@ -62,10 +63,17 @@ export const readToken = script<[], string | null>(`#!lua flags=no-writes${OWN}
   return token
 `);
 
-/** Restarts the idle time, by default the session's own. Gives the user's id as JSON, or '' for none. */
+/** The user's id and the granted channels, each as JSON or empty, with a tab between. */
+const HOLDER = `userId and userId .. '\\t' .. (redis.call('HGET', KEYS[1], '"${CHANNELS}"') or '')`;
+
+export const readHolder = script<[], string | null>(`#!lua flags=no-writes${OWN}
+  return ${HOLDER}
+`);
+
+/** Restarts the idle time, by default the session's own. Gives what `readHolder` does. */
 export const renew = script<[] | [idleMs: number], string | null>(`#!lua flags=allow-oom${EXPIRE}${OWN}
   if endsAt then expire(KEYS[1], ARGV[1] or idleMs, endsAt) end
-  return userId
+  return ${HOLDER}
 `);
 
 /** The first step of signing in (see user-index.ts): marks the hash with its future entry in the index. */

@@ -14,6 +14,7 @@ import {
   propertiesFor,
   type Session,
   type SessionChanges,
+  type SessionHolder,
   startingProperties,
   toSession,
   type UserId,
@@ -73,8 +74,13 @@ export class Sessions {
   }
 
   /** Restarts the idle time and tells whose session it is, in one round trip. Null once it has ended. */
-  async touch(id: string): Promise<Pick<Session, "userId"> | null> {
+  async touch(id: string): Promise<SessionHolder | null> {
     return this.storage.renew(checkName("id", id));
+  }
+
+  /** Tells whose session it is and what it was granted, as `touch` does, without renewing it. */
+  async peek(id: string): Promise<SessionHolder | null> {
+    return this.storage.readHolder(checkName("id", id));
   }
 
   /** Changes the named fields alone, all or none, and restarts the idle time. Null once it has ended. */

@@ -5,7 +5,8 @@ import { CorralError, type ErrorListener } from "../support/errors.js";
 import { MAX_JSON_BYTES } from "../support/json.js";
 import { HotPath } from "./hot-path.js";
 import { SessionKeys } from "./keys.js";
-import { parseOwn, parseRecord, parseUserId, type SessionRecord } from "./record.js";
+import type { SessionHolder } from "./properties.js";
+import { parseHolder, parseOwn, parseRecord, type SessionRecord } from "./record.js";
 import { scanKeys } from "./scan.js";
 import * as scripts from "./scripts.js";
 import type { Settings } from "./settings.js";
@@ -65,9 +66,17 @@ export class SessionStorage {
   }
 
   /** Restarts the idle time, by default the session's own. Null if there is no such session. */
-  async renew(id: string, idleMs?: number): Promise<Pick<StoredSession, "userId"> | null> {
-    const user = await this.redis.runBatched(scripts.renew, [this.keys.session(id)], idleMs ? [idleMs] : []);
-    return user === null ? null : { userId: parseUserId(user) };
+  async renew(id: string, idleMs?: number): Promise<SessionHolder | null> {
+    const holder = await this.redis.runBatched(
+      scripts.renew,
+      [this.keys.session(id)],
+      idleMs ? [idleMs] : [],
+    );
+    return parseHolder(holder);
+  }
+
+  async readHolder(id: string): Promise<SessionHolder | null> {
+    return parseHolder(await this.redis.runBatched(scripts.readHolder, [this.keys.session(id)], []));
   }
 
   /** `renew`, for a caller that needs no reply and may have read the session's absolute deadline. */
