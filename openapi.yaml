@@ -32,6 +32,8 @@ tags:
     description: Who follows a topic
   - name: Eviction
     description: Each Redis server's policy and memory
+  - name: API keys
+    description: Keys with scopes, made and revoked at run time
   - name: Service
     description: Health, metrics and this document
 paths:
@@ -4830,6 +4832,254 @@ paths:
           $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
         "503":
           $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+  /v1/api-keys:
+    post:
+      operationId: createApiKey
+      tags:
+        - API keys
+      summary: Make an API key
+      description: A key can grant only what it may do itself, and for no longer than it lasts.
+      security:
+        - apiKey:
+            - api-keys:write
+      parameters: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example:
+              name: mail worker
+              scopes:
+                - queues:work:mail
+            schema:
+              $ref: "#/components/schemas/NewApiKey"
+      responses:
+        "201":
+          description: Created
+          content:
+            application/json:
+              example:
+                id: 019b78c8a6807c41d2e9
+                name: mail worker
+                scopes:
+                  - queues:work:mail
+                createdBy: API_KEYS entry 1
+                createdAt: 2026-01-01T09:00:00.000Z
+                expiresAt: null
+                key: corral_019b78c8a6807c41d2e9_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx
+              schema:
+                $ref: "#/components/schemas/CreatedApiKey"
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
+        "413":
+          $ref: "#/components/responses/TOO_LARGE"
+        "415":
+          $ref: "#/components/responses/UNSUPPORTED_MEDIA_TYPE"
+        "422":
+          $ref: "#/components/responses/OUT_OF_RANGE"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+    get:
+      operationId: listApiKeys
+      tags:
+        - API keys
+      summary: List the keys that work, oldest first
+      description: Those in `API_KEYS` are not listed.
+      security:
+        - apiKey:
+            - api-keys:read
+      parameters:
+        - in: query
+          name: limit
+          schema:
+            description: Items in the page, 50 by default
+            type: integer
+            minimum: 1
+            maximum: 1000
+          description: Items in the page, 50 by default
+        - in: query
+          name: cursor
+          schema:
+            description: The `next` of the page before
+            type: string
+            maxLength: 2048
+          description: The `next` of the page before
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              example:
+                items:
+                  - id: 019b78c8a6807c41d2e9
+                    name: mail worker
+                    scopes:
+                      - queues:work:mail
+                    createdBy: API_KEYS entry 1
+                    createdAt: 2026-01-01T09:00:00.000Z
+                    expiresAt: null
+                next: null
+              schema:
+                type: object
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/ApiKey"
+                  next:
+                    type:
+                      - string
+                      - "null"
+                required:
+                  - items
+                  - next
+                additionalProperties: false
+                example:
+                  items:
+                    - id: 019b78c8a6807c41d2e9
+                      name: mail worker
+                      scopes:
+                        - queues:work:mail
+                      createdBy: API_KEYS entry 1
+                      createdAt: 2026-01-01T09:00:00.000Z
+                      expiresAt: null
+                  next: null
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+  /v1/api-keys/{id}:
+    get:
+      operationId: getApiKey
+      tags:
+        - API keys
+      summary: Read a key's name and scopes
+      security:
+        - apiKey:
+            - api-keys:read
+      parameters:
+        - in: path
+          name: id
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+            example: 019b78c8a6807c41d2e9
+          required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              example:
+                id: 019b78c8a6807c41d2e9
+                name: mail worker
+                scopes:
+                  - queues:work:mail
+                createdBy: API_KEYS entry 1
+                createdAt: 2026-01-01T09:00:00.000Z
+                expiresAt: null
+              schema:
+                $ref: "#/components/schemas/ApiKey"
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "404":
+          $ref: "#/components/responses/NOT_FOUND"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+    delete:
+      operationId: deleteApiKey
+      tags:
+        - API keys
+      summary: Revoke a key
+      description: It stops working on every instance within a second, open streams and long polls included.
+      security:
+        - apiKey:
+            - api-keys:write
+      parameters:
+        - in: path
+          name: id
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+            example: 019b78c8a6807c41d2e9
+          required: true
+      responses:
+        "204":
+          description: No Content
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+  /v1/api-key:
+    get:
+      operationId: getOwnApiKey
+      tags:
+        - API keys
+      summary: Read the calling key's own name and scopes
+      description: Any key may call it.
+      security:
+        - apiKey: []
+      parameters: []
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              example:
+                name: mail worker
+                scopes:
+                  - queues:work:mail
+                expiresAt: null
+              schema:
+                $ref: "#/components/schemas/OwnApiKey"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
   /healthz:
     get:
       operationId: getHealth
@@ -5722,6 +5972,37 @@ components:
       example:
         policy: allkeys-lru
         maxMemoryBytes: 268435456
+    NewApiKey:
+      type: object
+      properties:
+        name:
+          type: string
+          minLength: 1
+          maxLength: 256
+          description: Who or what uses the key. The audit log shows it
+        scopes:
+          minItems: 1
+          maxItems: 100
+          type: array
+          items:
+            type: string
+            maxLength: 1024
+          description: Such as `orders:read`, `queues:work:mail` or `leaderboards:read:season-*`. `*` is everything
+        expiresAt:
+          description: By default, when the key that makes it expires, or else never
+          anyOf:
+            - type: string
+              format: date-time
+              pattern: ^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|(?:02)-(?:0[1-9]|1\d|2[0-8])))T(?:(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z|([+-](?:[01]\d|2[0-3]):[0-5]\d)))$
+            - type: "null"
+      required:
+        - name
+        - scopes
+      additionalProperties: false
+      example:
+        name: mail worker
+        scopes:
+          - queues:work:mail
     Problem:
       type: object
       properties:
@@ -7271,6 +7552,111 @@ components:
             applied: true
             persisted: true
             reason: null
+    CreatedApiKey:
+      type: object
+      properties:
+        id:
+          type: string
+        name:
+          type: string
+        scopes:
+          type: array
+          items:
+            type: string
+        createdBy:
+          type: string
+          description: The name of the key that made it
+        createdAt:
+          type: string
+          format: date-time
+        expiresAt:
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
+        key:
+          type: string
+          description: "The secret, for `Authorization: Bearer`. It is shown only here"
+      required:
+        - id
+        - name
+        - scopes
+        - createdBy
+        - createdAt
+        - expiresAt
+        - key
+      additionalProperties: false
+      example:
+        id: 019b78c8a6807c41d2e9
+        name: mail worker
+        scopes:
+          - queues:work:mail
+        createdBy: API_KEYS entry 1
+        createdAt: 2026-01-01T09:00:00.000Z
+        expiresAt: null
+        key: corral_019b78c8a6807c41d2e9_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx
+    ApiKey:
+      type: object
+      properties:
+        id:
+          type: string
+        name:
+          type: string
+        scopes:
+          type: array
+          items:
+            type: string
+        createdBy:
+          type: string
+          description: The name of the key that made it
+        createdAt:
+          type: string
+          format: date-time
+        expiresAt:
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
+      required:
+        - id
+        - name
+        - scopes
+        - createdBy
+        - createdAt
+        - expiresAt
+      additionalProperties: false
+      example:
+        id: 019b78c8a6807c41d2e9
+        name: mail worker
+        scopes:
+          - queues:work:mail
+        createdBy: API_KEYS entry 1
+        createdAt: 2026-01-01T09:00:00.000Z
+        expiresAt: null
+    OwnApiKey:
+      type: object
+      properties:
+        name:
+          type: string
+        scopes:
+          type: array
+          items:
+            type: string
+        expiresAt:
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
+      required:
+        - name
+        - scopes
+        - expiresAt
+      additionalProperties: false
+      example:
+        name: mail worker
+        scopes:
+          - queues:work:mail
+        expiresAt: null
     Readiness:
       type: object
       properties:
@@ -7841,7 +8227,7 @@ components:
     apiKey:
       type: http
       scheme: bearer
-      description: A backend's key, from API_KEYS
+      description: A backend's key, from API_KEYS or POST /v1/api-keys
     session:
       type: apiKey
       in: cookie

@@ -87,6 +87,28 @@ reporting(
     (await import("./commands/sessions-import.js")).importSessions(readSettings(), flags),
 );
 
+const keys = program.command("keys").description("make, list and revoke API keys");
+reporting(
+  keys
+    .command("create")
+    .description("make a key, and print it this once")
+    .argument("<name>", "who or what uses it")
+    .requiredOption("--scope <scopes...>", "what it may do, such as queues:work:mail, or '*' for everything")
+    .option("--expires-at <time>", "such as 2030-01-01T00:00:00Z (default: never)"),
+  async (flags: { scope: string[] }, name) =>
+    (await import("./commands/keys.js")).createKey(readSettings(), name, flags),
+);
+reporting(keys.command("list").description("list the keys that work"), async () =>
+  (await import("./commands/keys.js")).listKeys(readSettings()),
+);
+reporting(
+  keys
+    .command("revoke")
+    .description("stop a key on every instance")
+    .argument("<id>", "its id, or the key itself"),
+  async (_flags, id) => (await import("./commands/keys.js")).revokeKey(readSettings(), id),
+);
+
 reporting(
   program
     .command("demo")

@@ -8,14 +8,16 @@ import { warnOfUnknownOptions } from "../src/support/checks.js";
 import { CorralError } from "../src/support/errors.js";
 import { PERMISSIONS, routeGroups } from "./groups.js";
 import { AccessRules } from "./http/access.js";
-import { ApiKeys } from "./http/api-keys.js";
 import { CommonHeaders, type HeaderOptions } from "./http/common-headers.js";
 import { createGuard, type GuardOptions } from "./http/guard.js";
 import { type Authenticate, Identity } from "./http/identity.js";
+import { ConfiguredKeys } from "./http/keys/configured.js";
+import { StoredKeys } from "./http/keys/stored.js";
 import { LongCalls } from "./http/long-calls.js";
 import { Metrics } from "./http/metrics.js";
 import { Pipeline } from "./http/pipeline.js";
 import { Proxies } from "./http/request.js";
+import { RequestLog } from "./http/request-log.js";
 import type { Route } from "./http/route.js";
 import { Router } from "./http/router.js";
 import { type CookieOptions, SessionCookies } from "./http/session-cookies.js";
@@ -113,12 +115,24 @@ function createPipeline(options: AppOptions, proxies: Proxies, headers: CommonHe
   return new Pipeline({
     router: new Router(routesFor(options)),
     headers,
-    identity: new Identity(new ApiKeys(options.apiKeys, PERMISSIONS), cookies, options.authenticate),
+    identity: new Identity(
+      new ConfiguredKeys(options.apiKeys, PERMISSIONS),
+      new StoredKeys(kit.apiKeys),
+      cookies,
+      options.authenticate,
+    ),
     guard: createGuard(kit, proxies, options.rateLimit),
     access: new AccessRules(options.corsOrigins ?? [], proxies),
     longCalls: new LongCalls(stopping),
-    services: { kit, shop: shop as Shop, cookies, metrics: new Metrics(kit, shop), isLeaving },
-    logger,
+    services: {
+      kit,
+      shop: shop as Shop,
+      cookies,
+      metrics: new Metrics(kit, shop),
+      isLeaving,
+      knownPermissions: PERMISSIONS,
+    },
+    log: new RequestLog(logger),
   });
 }
 

@@ -2,6 +2,7 @@ import type { RouteGroup } from "./http/openapi.js";
 import { areaOf, permissionsOf, takesKey } from "./http/route.js";
 import { pageRoutes } from "./pages.js";
 import { serviceRoutes } from "./service.js";
+import { apiKeyRoutes } from "./v1/api-keys.js";
 import { cacheRoutes } from "./v1/cache.js";
 import { evictionRoutes } from "./v1/eviction.js";
 import { followerRoutes } from "./v1/followers.js";
@@ -36,6 +37,7 @@ export const routeGroups: RouteGroup[] = [
   { name: "Notifications", description: "Live messages that resume", routes: notificationRoutes },
   { name: "Followers", description: "Who follows a topic", routes: followerRoutes },
   { name: "Eviction", description: "Each Redis server's policy and memory", routes: evictionRoutes },
+  { name: "API keys", description: "Keys with scopes, made and revoked at run time", routes: apiKeyRoutes },
   {
     name: "Service",
     description: "Health, metrics and this document",
@@ -46,6 +48,6 @@ export const routeGroups: RouteGroup[] = [
 /** What a scope can grant, such as `queues:write`. */
 export const PERMISSIONS: ReadonlySet<string> = new Set(
   routeGroups
-    .flatMap(({ routes }) => routes.filter(takesKey))
+    .flatMap(({ routes }) => routes.filter((route) => takesKey(route) && route.access !== "anyKey"))
     .flatMap((route) => [`${areaOf(route)}:read`, `${areaOf(route)}:write`, ...permissionsOf(route)]),
 );

@@ -1,3 +1,4 @@
+import { ApiKeyStore } from "./api-keys/index.js";
 import { Cache, type CacheSettings } from "./cache/index.js";
 import { Eviction } from "./eviction/index.js";
 import { Followers } from "./followers/index.js";
@@ -55,6 +56,11 @@ export interface Toolkit {
   notifications: Notifications;
   followers: Followers;
   eviction: Eviction;
+  /**
+   * For the service and `corral keys`.
+   * @internal
+   */
+  apiKeys: ApiKeyStore;
   /** One object in both roles when there is no `cacheRedis`. */
   connections: Record<Role, Connection>;
   /** Whether each role's server answers now. */
@@ -116,6 +122,7 @@ function assemble(connections: Record<Role, Connection>, options: ToolkitOptions
     notifications,
     followers: new Followers(contextOf("followers")),
     eviction: new Eviction(connections, prefix),
+    apiKeys: new ApiKeyStore(contextOf("apiKeys")),
     connections,
     async health() {
       const [state, cache] = await Promise.all([status("state"), status("cache")]);

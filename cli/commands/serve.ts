@@ -10,6 +10,7 @@ import { listen } from "../http-server.js";
 import { loadSecrets, requireSharedSecrets } from "../secrets.js";
 import type { Settings } from "../settings.js";
 import { Stores } from "../stores.js";
+import { passTracesOn } from "../trace-context.js";
 
 /** After SHUTDOWN_DELAY_MS. It is under the 10 s that Docker allows a container to stop. */
 const MAX_STOP_MS = 9_000;
@@ -20,6 +21,7 @@ export async function serve(settings: Settings): Promise<void> {
   if (!settings.redisUrl) requireProgram("redis");
   const logger = pino({ level: settings.logLevel }, destination(2));
   const onError = (error: unknown) => logger.warn({ err: error }, "background work failed");
+  passTracesOn();
   let isServing = false;
   const draining = drainOnSignal(() => isServing, settings.shutdownDelayMs + MAX_STOP_MS, logger);
   const stopping = new AbortController();

@@ -24,7 +24,7 @@ export class AccessRules {
       throw new CorralError("UNAUTHENTICATED", `this route needs ${ways.filter(Boolean).join(", or ")}.`);
     }
     if (caller.kind === "key") {
-      checkKey(endpoint, caller, params);
+      if (route.access !== "anyKey") checkKey(endpoint, caller, params);
       return;
     }
     if (!takesCookie(route))

@@ -1,4 +1,4 @@
-import type { Scopes } from "./scopes.js";
+import type { Scopes } from "./keys/scopes.js";
 
 /** A backend, known by its API key. */
 export interface KeyCaller {
@@ -8,6 +8,12 @@ export interface KeyCaller {
   /** Names the key in the audit log. */
   name: string;
   scopes: Scopes;
+  /** Absent for a key of `API_KEYS`, which lasts as long as the process. */
+  stored?: {
+    expiresAt: string | null;
+    /** False once it is revoked or has expired. */
+    isLive(): Promise<boolean>;
+  };
 }
 
 /** An end user, known by the session cookie or by the app's own `authenticate`. */

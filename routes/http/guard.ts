@@ -2,11 +2,9 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { rateLimited, setLimitHeaders } from "../../src/express/rate-limit-replies.js";
 import { ipKey, toSubject } from "../../src/express/rate-limit-subjects.js";
 import type { Toolkit } from "../../src/index.js";
+import { SERVICE_LIMITER } from "../../src/rate-limit/keys.js";
 import type { Caller } from "./callers.js";
 import type { Proxies } from "./request.js";
-
-/** No path can spell this name, so no REST caller can redefine, reset or drain the guard. */
-const GUARD_LIMITER = ".";
 
 export interface GuardOptions {
   /** Default 600. */
@@ -24,7 +22,7 @@ export function createGuard(
   { limit = 600, windowMs = 60_000 }: GuardOptions = {},
 ): Guard {
   // It fails open: the public catalog must outlive the state server.
-  const limiter = kit.limiter(GUARD_LIMITER, { limits: [{ limit, windowMs }], onOutage: "allow" });
+  const limiter = kit.limiter(SERVICE_LIMITER, { limits: [{ limit, windowMs }], onOutage: "allow" });
   return async (caller, req, res) => {
     const subject =
       caller.kind === "user" ? toSubject(`user:${caller.userId}`) : ipKey(proxies.addressOf(req));

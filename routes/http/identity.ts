@@ -2,8 +2,9 @@ import type { IncomingMessage } from "node:http";
 import type { Request } from "express";
 import { checkList, checkName } from "../../src/support/checks.js";
 import { CorralError, isRedisOutage } from "../../src/support/errors.js";
-import type { ApiKeys } from "./api-keys.js";
 import { ANONYMOUS, type Caller, type UserCaller } from "./callers.js";
+import type { ConfiguredKeys } from "./keys/configured.js";
+import type { StoredKeys } from "./keys/stored.js";
 import type { Access } from "./route.js";
 import type { SessionCookies } from "./session-cookies.js";
 
@@ -25,7 +26,8 @@ const BEARER = /^Bearer +(\S+)$/i;
 /** Finds out who is calling: by API key, then by the app's own login, then by the session cookie. */
 export class Identity {
   constructor(
-    private readonly keys: ApiKeys,
+    private readonly configuredKeys: ConfiguredKeys,
+    private readonly storedKeys: StoredKeys,
     private readonly cookies: SessionCookies,
     private readonly authenticate: Authenticate | undefined,
   ) {}
@@ -34,7 +36,7 @@ export class Identity {
     const { authorization, cookie } = req.headers;
     const bearer = authorization && BEARER.exec(authorization)?.[1];
     try {
-      const key = bearer && this.keys.find(bearer);
+      const key = bearer && (this.configuredKeys.find(bearer) ?? (await this.storedKeys.find(bearer)));
       if (key) return key;
       // The routes for users alone act on Corral's own session. A bearer that is no key may be the app's token.
       const user = this.authenticate && access !== "user" && (await this.askApp(req));

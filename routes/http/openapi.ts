@@ -68,7 +68,11 @@ export function describeApi(groups: RouteGroup[]): object {
     components: {
       responses: problems,
       securitySchemes: {
-        apiKey: { type: "http", scheme: "bearer", description: "A backend's key, from API_KEYS" },
+        apiKey: {
+          type: "http",
+          scheme: "bearer",
+          description: "A backend's key, from API_KEYS or POST /v1/api-keys",
+        },
         session: { type: "apiKey", in: "cookie", name: COOKIE_NAME, description: "An end user's session" },
       },
     },
@@ -112,6 +116,7 @@ function describeRoute(route: Route, group: RouteGroup): ZodOpenApiOperationObje
 }
 
 function securityOf(route: Route): Record<string, string[]>[] {
+  if (route.access === "anyKey") return [{ apiKey: [] }];
   const keys = permissionsOf(route).map((permission) => ({ apiKey: [permission] }));
   // Open to all, unless CATALOG_PUBLIC is false.
   if (route.access === "public") return route.unversioned ? [] : [{}, ...keys, { session: [] }];

@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Logger } from "pino";
 import { sendProblem, toCorralError } from "../../src/express/problems.js";
 import { CorralError, hasCode } from "../../src/support/errors.js";
 import { jsonText } from "../../src/support/exact-numbers.js";
@@ -13,8 +12,10 @@ import type { Identity } from "./identity.js";
 import { readIdempotencyKey, validate, validateBody } from "./input.js";
 import { clientLeft, type LongCalls } from "./long-calls.js";
 import { Preconditions } from "./preconditions.js";
+import type { RequestLog } from "./request-log.js";
 import { type AnyCall, Media, Reply, type Services } from "./route.js";
 import type { Match, Router } from "./router.js";
+import { traced } from "./spans.js";
 
 const REQUEST_ID = /^[\w.:-]{1,128}$/;
 
@@ -26,7 +27,7 @@ export interface PipelineParts {
   access: AccessRules;
   longCalls: LongCalls;
   services: Services;
-  logger: Logger | undefined;
+  log: RequestLog;
 }
 
 /**
@@ -40,7 +41,7 @@ export class Pipeline {
   handle(req: IncomingMessage, res: ServerResponse): boolean {
     const match = this.parts.router.find(req.method as string, req.url as string);
     if (!match) return this.handleUnrouted(req, res);
-    void this.serve(match, req, res);
+    void traced(match.endpoint, req, res, () => this.serve(match, req, res));
     return true;
   }
 
@@ -66,21 +67,23 @@ export class Pipeline {
 
   /** Never rejects. */
   private async serve(match: Match, req: IncomingMessage, res: ServerResponse): Promise<void> {
-    const { services, logger } = this.parts;
-    const { name, usualStatus, route } = match.endpoint;
+    const { services, log } = this.parts;
+    const { endpoint } = match;
+    const { name, usualStatus, route } = endpoint;
     const startedAt = performance.now();
     const requestId = requestIdOf(req);
+    let call: AnyCall | undefined;
     try {
       this.setHeaders(req, res, requestId);
-      const call = await this.admit(match, req, res);
+      call = await this.admit(match, req, res);
       if (call.preconditions && !route.conditional) call.preconditions.check(await this.tagAtPath(call));
       const answer = await route.handle(call);
       if (!res.headersSent) send(res, answer instanceof Reply ? answer : new Reply(usualStatus, answer));
-      const durationMs = Math.round(performance.now() - startedAt);
-      logger?.debug({ requestId, route: name, status: res.statusCode, durationMs }, "request served");
+      log.served({ requestId, route: name, status: res.statusCode }, performance.now() - startedAt);
     } catch (error) {
       this.fail(res, error, requestId, name);
     }
+    if (call) log.audit({ requestId, route: name, status: res.statusCode }, endpoint, call);
     services.metrics.observe(name, res.statusCode, performance.now() - startedAt);
   }
 
@@ -111,7 +114,7 @@ export class Pipeline {
       maySee: (name) => caller.kind !== "key" || mayReach(endpoint, caller, name),
       permissions: endpoint.permissions,
       clientLeft: () => clientLeft(res),
-      untilGone: () => longCalls.begin(res),
+      untilGone: () => longCalls.begin(res, caller),
       req,
       res,
       ...services,
@@ -137,10 +140,7 @@ export class Pipeline {
 
   private fail(res: ServerResponse, thrown: unknown, requestId: string, route: string): void {
     const error = toCorralError(thrown);
-    const { status, code } = error;
-    const entry = { requestId, route, status, code };
-    if (status === 500) this.parts.logger?.error({ ...entry, err: thrown }, "request failed");
-    else this.parts.logger?.[status === 503 ? "warn" : "info"](entry, "request refused");
+    this.parts.log.failed({ requestId, route, status: error.status }, error, thrown);
     // Cutting the connection is the only way left to show that a reply under way is incomplete.
     if (res.headersSent) res.destroy();
     else sendProblem(res, error, requestId);

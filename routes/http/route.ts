@@ -17,6 +17,8 @@ export interface Services {
   metrics: Metrics;
   /** Whether the service is draining or stopping. */
   isLeaving(): boolean;
+  /** Every permission that a scope can grant. */
+  knownPermissions: ReadonlySet<string>;
 }
 
 export interface Call<Params, Query, Body> extends Services {
@@ -61,10 +63,11 @@ export class Reply<Body> {
 /** By status: the body's schema, another media type, or null for no body. */
 export type Replies = Record<number, z.ZodType | Media | null>;
 
-/** `key` needs an API key with the route's scope, and `user` the session cookie. */
-export type Access = "key" | "user" | "keyOrUser" | "public";
+/** `key` needs an API key with the route's scope, `anyKey` one with any scope, and `user` the session cookie. */
+export type Access = "key" | "anyKey" | "user" | "keyOrUser" | "public";
 
 type Parsed<Schema> = Schema extends z.ZodType ? z.output<Schema> : undefined;
+type Input<Params, Query, Body> = { params: Parsed<Params>; query: Parsed<Query>; body: Parsed<Body> };
 type Answer<Declared extends Replies> = Parsed<Declared[keyof Declared]>;
 // biome-ignore lint/suspicious/noConfusingVoidType: a handler without a body returns a library call's void
 type NoBody<Declared extends Replies> = undefined extends Answer<Declared> ? void : never;
@@ -89,17 +92,16 @@ export interface Declaration<Params, Query, Body, Declared extends Replies> {
    * A scope can name resources, as in `queues:write:mail`. The parameter that follows the path's first word
    * is checked by itself. This gives any others that the call touches, and undefined for the whole area.
    */
-  resources?(input: {
-    params: Parsed<Params>;
-    query: Parsed<Query>;
-    body: Parsed<Body>;
-  }): (string | undefined)[];
+  resources?(input: Input<Params, Query, Body>): (string | undefined)[];
   /** Takes a key for any of the area's resources. The handler shows it only those, by `visiblePage` or `maySee`. */
   filtered?: boolean;
   /** A worker's key, such as `queues:work:mail`, may call it too. */
   forWorkers?: boolean;
-  /** An administrative change, which is logged with the key's name. By default, every DELETE is one. */
-  audit?: boolean;
+  /**
+   * An administrative change, which is logged with the key's name. By default, every DELETE is one.
+   * The line has the path's parameters and the query, or else what this function gives.
+   */
+  audit?: boolean | ((input: Input<Params, Query, Body>) => object);
   params?: Params;
   query?: Query;
   body?: Body;
@@ -146,8 +148,9 @@ export function scopeOf(route: Route): string {
   return `${areaOf(route)}:${route.method === "get" ? "read" : "write"}`;
 }
 
-/** A key needs one of these. */
+/** A key needs one of these, if there are any. */
 export function permissionsOf(route: Route): string[] {
+  if (route.access === "anyKey") return [];
   return route.forWorkers ? [scopeOf(route), `${areaOf(route)}:work`] : [scopeOf(route)];
 }
 
@@ -158,7 +161,7 @@ export function resourceParamOf(route: Route): string | undefined {
 }
 
 export function takesKey({ access = "key" }: Route): boolean {
-  return access === "key" || access === "keyOrUser";
+  return access === "key" || access === "anyKey" || access === "keyOrUser";
 }
 
 export function takesCookie({ access }: Route): boolean {

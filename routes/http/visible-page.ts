@@ -7,8 +7,8 @@ import {
   pageSize,
   toPage,
 } from "../../src/support/page.js";
+import { matches } from "./keys/scopes.js";
 import type { Call } from "./route.js";
-import { matches } from "./scopes.js";
 
 type ListCall = Pick<Call<unknown, PageOptions, unknown>, "caller" | "permissions" | "query" | "maySee">;
 

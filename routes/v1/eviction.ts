@@ -85,6 +85,7 @@ export const evictionRoutes = [
     id: "updateEviction",
     method: "put",
     path: "/eviction/{role}",
+    audit: ({ params, body }) => ({ ...params, ...body }),
     summary: "Change a role's eviction policy or memory limit",
     description:
       "Changes every node of the role, replicas too. A setting that is left out stays as it is. " +

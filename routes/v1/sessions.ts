@@ -157,6 +157,8 @@ export const sessionRoutes: Route[] = [
   route({
     ...byId,
     id: "deleteSession",
+    // A session's id stays out of the log.
+    audit: () => ({}),
     method: "delete",
     summary: "End a session",
     replies: { 204: null },

@@ -5,6 +5,7 @@ import { CorralError } from "../support/errors.js";
  * migrate it, while the other modules' data stays where it is.
  */
 export const FORMAT_VERSIONS = {
+  apiKeys: 1,
   cache: 1,
   followers: 1,
   leaderboard: 1,

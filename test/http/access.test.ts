@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { routeGroups } from "../../routes/groups.js";
-import { areaOf, fullPath, scopeOf, takesCookie, takesKey } from "../../routes/http/route.js";
+import { areaOf, fullPath, permissionsOf, scopeOf, takesCookie, takesKey } from "../../routes/http/route.js";
 import { createApp } from "../../routes/index.js";
 import { createShop } from "../../src/shop/index.js";
 import { API_KEY, clientFor, SESSION_SECRET, startApp } from "../support/app.js";
@@ -8,7 +8,7 @@ import { newDatabase, openKit } from "../support/stores.js";
 
 const routes = routeGroups.flatMap((group) => group.routes);
 const guarded = routes.filter((route) => route.access !== "public");
-const scopes = [...new Set(guarded.filter(takesKey).map(scopeOf))];
+const scopes = [...new Set(guarded.filter(takesKey).flatMap(permissionsOf))];
 const nameOf = (route) => `${route.method.toUpperCase()} ${fullPath(route)}`;
 const bearer = (key: string) => ({ Authorization: `Bearer ${key}` });
 const keyWithout = (scope: string) => `all-but-${scope.replace(":", "-")}`;
@@ -34,7 +34,8 @@ test("every other route refuses a missing key, a wrong key, a wrong scope and an
   const shop = await createShop({ kit, database: await newDatabase() });
   onTestFinished(() => shop.close());
   const partialKeys = scopes.map(
-    (scope) => `${keyWithout(scope)}:${scopes.filter((each) => each !== scope).join("+")}`,
+    (scope) =>
+      `${keyWithout(scope)}:${scopes.filter((each) => each !== scope && !each.endsWith(":work")).join("+")}`,
   );
   const { url, guest, signIn } = await startApp({ kit, shop, apiKeys: [API_KEY, ...partialKeys] });
   const mallory = await signIn("mallory");
@@ -45,7 +46,7 @@ test("every other route refuses a missing key, a wrong key, a wrong scope and an
       (await client[route.method](fullPath(route).replace(/\{\w+\}/g, "alice"))).status;
     expect(await status(guest), nameOf(route)).toBe(401);
     expect(await status(clientFor(url, bearer(`${API_KEY}x`))), nameOf(route)).toBe(401);
-    if (takesKey(route))
+    if (takesKey(route) && route.access !== "anyKey")
       expect(await status(clientFor(url, bearer(keyWithout(scopeOf(route))))), nameOf(route)).toBe(403);
     if (takesCookie(route) && !route.ownedBy) reachedByAnyUser.push(areaOf(route));
     else expect(await status(mallory), nameOf(route)).toBe(403);

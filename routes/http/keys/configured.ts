@@ -1,13 +1,14 @@
 import { hash } from "node:crypto";
-import { CorralError } from "../../src/support/errors.js";
-import type { KeyCaller } from "./callers.js";
+import { CorralError } from "../../../src/support/errors.js";
+import type { KeyCaller } from "../callers.js";
 import { EVERYTHING, partsOf, Scopes } from "./scopes.js";
 
 const digestOf = (key: string): string => hash("sha256", key, "base64url");
 
-export class ApiKeys {
+/** The keys of `API_KEYS`, which need no store and so work while Redis is away. */
+export class ConfiguredKeys {
   /** By digest, so that the time a look-up takes tells nothing about any key. */
-  private readonly configured = new Map<string, KeyCaller>();
+  private readonly byDigest = new Map<string, KeyCaller>();
 
   /** Each entry is `key` or `key:scope+scope`. One string may list several, with commas between. */
   constructor(entries: string | readonly string[], permissions: ReadonlySet<string>) {
@@ -25,12 +26,12 @@ export class ApiKeys {
       }
       const id = digestOf(key);
       const name = `API_KEYS entry ${index + 1}`;
-      if (!this.configured.has(id))
-        this.configured.set(id, { kind: "key", id, name, scopes: new Scopes(scopes ?? [EVERYTHING]) });
+      if (!this.byDigest.has(id))
+        this.byDigest.set(id, { kind: "key", id, name, scopes: new Scopes(scopes ?? [EVERYTHING]) });
     });
   }
 
   find(presented: string): KeyCaller | undefined {
-    return this.configured.get(digestOf(presented));
+    return this.byDigest.get(digestOf(presented));
   }
 }

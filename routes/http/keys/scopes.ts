@@ -15,12 +15,15 @@ export function matches(pattern: string, name: string): boolean {
 
 /** What an API key may do. */
 export class Scopes {
+  /** Whether some scope names a resource. Such a key sees only its own resources in the metrics too. */
+  readonly isNarrow: boolean;
   private readonly isUnlimited: boolean;
   private readonly patterns = new Map<string, string[]>();
 
   /** A scope that cannot be read grants nothing. */
   constructor(readonly list: readonly string[]) {
     this.isUnlimited = list.includes(EVERYTHING);
+    this.isNarrow = !this.isUnlimited && list.some((scope) => partsOf(scope)?.[1] !== "*");
     for (const [permission, pattern] of list.map(partsOf).filter((parts) => parts !== undefined))
       this.patterns.set(permission, [...this.patternsFor(permission), pattern]);
   }

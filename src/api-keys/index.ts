@@ -1,0 +1,1 @@
+export { type ApiKey, ApiKeyStore, idInKey, isKeyWithDigest, type StoredKey } from "./store.js";
