@@ -16,6 +16,8 @@ tags:
     description: Products in Postgres, behind the cache
   - name: Orders
     description: Orders, each with its effects exactly once
+  - name: Outbox
+    description: Effects that are committed in Postgres and have not reached Redis yet
   - name: Cache
     description: Stampede protection for clients in any language
   - name: Leaderboards
@@ -799,13 +801,19 @@ paths:
               example:
                 id: 0b9f6c1e-5a47-4d0c-9d53-7c2f1e8a6b34
                 userId: user123
+                status: placed
                 total: "61.98"
                 items:
                   - sku: FL-001
                     name: Strong white flour, 25 kg
                     quantity: 2
                     price: "30.99"
+                reference: PO-8841
+                metadata:
+                  deliverTo: Back door
                 createdAt: 2026-03-02T09:30:00.000Z
+                fulfilledAt: null
+                cancelledAt: null
               schema:
                 $ref: "#/components/schemas/Order"
         "400":
@@ -815,7 +823,7 @@ paths:
         "403":
           $ref: "#/components/responses/FORBIDDEN-CROSS_ORIGIN"
         "409":
-          $ref: "#/components/responses/OUT_OF_STOCK"
+          $ref: "#/components/responses/OUT_OF_STOCK-PRICE_CHANGED"
         "412":
           $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
@@ -830,7 +838,7 @@ paths:
           $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
         "503":
           $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-DATABA\
-            SE_UNAVAILABLE-CLOSED"
+            SE_UNAVAILABLE-BUSY-CLOSED"
     get:
       operationId: listOrders
       tags:
@@ -849,6 +857,28 @@ paths:
             minLength: 1
             maxLength: 256
           description: Only this user's. A cookie always gets its own alone
+        - in: query
+          name: status
+          schema:
+            type: string
+            enum:
+              - placed
+              - fulfilled
+              - cancelled
+        - in: query
+          name: since
+          schema:
+            description: Placed at or after this ISO time, or this date in UTC
+            type: string
+            maxLength: 64
+          description: Placed at or after this ISO time, or this date in UTC
+        - in: query
+          name: until
+          schema:
+            description: Placed before this ISO time, or this date in UTC
+            type: string
+            maxLength: 64
+          description: Placed before this ISO time, or this date in UTC
         - in: query
           name: limit
           schema:
@@ -873,13 +903,19 @@ paths:
                 items:
                   - id: 0b9f6c1e-5a47-4d0c-9d53-7c2f1e8a6b34
                     userId: user123
+                    status: placed
                     total: "61.98"
                     items:
                       - sku: FL-001
                         name: Strong white flour, 25 kg
                         quantity: 2
                         price: "30.99"
+                    reference: PO-8841
+                    metadata:
+                      deliverTo: Back door
                     createdAt: 2026-03-02T09:30:00.000Z
+                    fulfilledAt: null
+                    cancelledAt: null
                 next: null
               schema:
                 type: object
@@ -900,13 +936,19 @@ paths:
                   items:
                     - id: 0b9f6c1e-5a47-4d0c-9d53-7c2f1e8a6b34
                       userId: user123
+                      status: placed
                       total: "61.98"
                       items:
                         - sku: FL-001
                           name: Strong white flour, 25 kg
                           quantity: 2
                           price: "30.99"
+                      reference: PO-8841
+                      metadata:
+                        deliverTo: Back door
                       createdAt: 2026-03-02T09:30:00.000Z
+                      fulfilledAt: null
+                      cancelledAt: null
                   next: null
         "400":
           $ref: "#/components/responses/INVALID_INPUT"
@@ -948,13 +990,19 @@ paths:
               example:
                 id: 0b9f6c1e-5a47-4d0c-9d53-7c2f1e8a6b34
                 userId: user123
+                status: placed
                 total: "61.98"
                 items:
                   - sku: FL-001
                     name: Strong white flour, 25 kg
                     quantity: 2
                     price: "30.99"
+                reference: PO-8841
+                metadata:
+                  deliverTo: Back door
                 createdAt: 2026-03-02T09:30:00.000Z
+                fulfilledAt: null
+                cancelledAt: null
               schema:
                 $ref: "#/components/schemas/Order"
         "400":
@@ -965,6 +1013,207 @@ paths:
           $ref: "#/components/responses/FORBIDDEN"
         "404":
           $ref: "#/components/responses/NOT_FOUND"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-DATABA\
+            SE_UNAVAILABLE-CLOSED"
+  /v1/orders/{id}/cancel:
+    post:
+      operationId: cancelOrder
+      tags:
+        - Orders
+      summary: Cancel an order
+      description: Returns the stock that the order took. Soon after, its units leave `bestsellers`, its job is
+        cancelled, and the user's channel gets `order.cancelled`. A repeat changes nothing. With a cookie, a
+        user may cancel their own order for 30 minutes by default, and then gets 403.
+      security:
+        - apiKey:
+            - orders:write
+        - session: []
+      parameters:
+        - in: path
+          name: id
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              example:
+                id: 0b9f6c1e-5a47-4d0c-9d53-7c2f1e8a6b34
+                userId: user123
+                status: placed
+                total: "61.98"
+                items:
+                  - sku: FL-001
+                    name: Strong white flour, 25 kg
+                    quantity: 2
+                    price: "30.99"
+                reference: PO-8841
+                metadata:
+                  deliverTo: Back door
+                createdAt: 2026-03-02T09:30:00.000Z
+                fulfilledAt: null
+                cancelledAt: null
+              schema:
+                $ref: "#/components/schemas/Order"
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN-CROSS_ORIGIN"
+        "404":
+          $ref: "#/components/responses/NOT_FOUND"
+        "409":
+          $ref: "#/components/responses/WRONG_ORDER_STATE"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-DATABA\
+            SE_UNAVAILABLE-CLOSED"
+  /v1/orders/{id}/fulfil:
+    post:
+      operationId: fulfilOrder
+      tags:
+        - Orders
+      summary: Mark an order as fulfilled
+      description: After this it cannot be cancelled. A repeat changes nothing.
+      security:
+        - apiKey:
+            - orders:write
+      parameters:
+        - in: path
+          name: id
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              example:
+                id: 0b9f6c1e-5a47-4d0c-9d53-7c2f1e8a6b34
+                userId: user123
+                status: placed
+                total: "61.98"
+                items:
+                  - sku: FL-001
+                    name: Strong white flour, 25 kg
+                    quantity: 2
+                    price: "30.99"
+                reference: PO-8841
+                metadata:
+                  deliverTo: Back door
+                createdAt: 2026-03-02T09:30:00.000Z
+                fulfilledAt: null
+                cancelledAt: null
+              schema:
+                $ref: "#/components/schemas/Order"
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "404":
+          $ref: "#/components/responses/NOT_FOUND"
+        "409":
+          $ref: "#/components/responses/WRONG_ORDER_STATE"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-DATABA\
+            SE_UNAVAILABLE-CLOSED"
+  /v1/outbox:
+    get:
+      operationId: getOutbox
+      tags:
+        - Outbox
+      summary: Read the outbox's backlog
+      security:
+        - apiKey:
+            - outbox:read
+      parameters: []
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              example:
+                pending: 12
+                oldestAgeMs: 41000
+                failingCount: 1
+                failing:
+                  - id: 5d2c7a90-3e1b-4f6a-8c44-1b9e0f7d2a63
+                    kind: job
+                    target: fulfilment
+                    attempts: 8
+                    error: "QUEUE_FULL: this would take the queue past its maxLength, so nothing was added."
+                    createdAt: 2026-03-02T09:30:00.000Z
+                    nextTryAt: 2026-03-02T09:30:44.000Z
+              schema:
+                $ref: "#/components/schemas/OutboxStatus"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-DATABA\
+            SE_UNAVAILABLE-CLOSED"
+  /v1/outbox/effects/{id}:
+    delete:
+      operationId: discardEffect
+      tags:
+        - Outbox
+      summary: Give up a pending effect
+      description: For one that can never be applied. Those that wait behind it go on.
+      security:
+        - apiKey:
+            - outbox:write
+      parameters:
+        - in: path
+          name: id
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+      responses:
+        "204":
+          description: No Content
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "404":
+          $ref: "#/components/responses/NOT_FOUND"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "429":
           $ref: "#/components/responses/RATE_LIMITED"
         "500":
@@ -5367,6 +5616,27 @@ components:
               - sku
               - quantity
             additionalProperties: false
+        expectedTotal:
+          description: The total that the buyer saw. If it is no longer right, the reply is 409 with the new `total`
+          type:
+            - string
+            - number
+            - "null"
+        reference:
+          description: The buyer's own name for the order, such as a purchase order's number
+          minLength: 1
+          maxLength: 256
+          type:
+            - string
+            - "null"
+        metadata:
+          description: Kept with the order, such as an address. Up to 8 kB
+          anyOf:
+            - type: object
+              propertyNames:
+                type: string
+              additionalProperties: {}
+            - type: "null"
       required:
         - items
       additionalProperties: false
@@ -6346,6 +6616,12 @@ components:
           type: string
         userId:
           type: string
+        status:
+          type: string
+          enum:
+            - placed
+            - fulfilled
+            - cancelled
         total:
           type: string
           description: A decimal with two to four decimals
@@ -6373,26 +6649,131 @@ components:
               - quantity
               - price
             additionalProperties: false
+        reference:
+          type:
+            - string
+            - "null"
+        metadata:
+          anyOf:
+            - type: object
+              propertyNames:
+                type: string
+              additionalProperties: {}
+            - type: "null"
         createdAt:
           type: string
           format: date-time
+        fulfilledAt:
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
+        cancelledAt:
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
       required:
         - id
         - userId
+        - status
         - total
         - items
+        - reference
+        - metadata
         - createdAt
+        - fulfilledAt
+        - cancelledAt
       additionalProperties: false
       example:
         id: 0b9f6c1e-5a47-4d0c-9d53-7c2f1e8a6b34
         userId: user123
+        status: placed
         total: "61.98"
         items:
           - sku: FL-001
             name: Strong white flour, 25 kg
             quantity: 2
             price: "30.99"
+        reference: PO-8841
+        metadata:
+          deliverTo: Back door
         createdAt: 2026-03-02T09:30:00.000Z
+        fulfilledAt: null
+        cancelledAt: null
+    OutboxStatus:
+      type: object
+      properties:
+        pending:
+          type: integer
+          minimum: -9007199254740991
+          maximum: 9007199254740991
+        oldestAgeMs:
+          type:
+            - number
+            - "null"
+        failingCount:
+          type: integer
+          minimum: -9007199254740991
+          maximum: 9007199254740991
+          description: Those that only wait behind a failing one are not counted
+        failing:
+          type: array
+          items:
+            $ref: "#/components/schemas/FailingEffect"
+          description: The oldest 100
+      required:
+        - pending
+        - oldestAgeMs
+        - failingCount
+        - failing
+      additionalProperties: false
+      example:
+        pending: 12
+        oldestAgeMs: 41000
+        failingCount: 1
+        failing:
+          - id: 5d2c7a90-3e1b-4f6a-8c44-1b9e0f7d2a63
+            kind: job
+            target: fulfilment
+            attempts: 8
+            error: "QUEUE_FULL: this would take the queue past its maxLength, so nothing was added."
+            createdAt: 2026-03-02T09:30:00.000Z
+            nextTryAt: 2026-03-02T09:30:44.000Z
+    FailingEffect:
+      type: object
+      properties:
+        id:
+          type: string
+        kind:
+          type: string
+          description: Such as `job`, `notification`, `scores` or `invalidation`
+        target:
+          description: Its queue, channel or board
+          type:
+            - string
+            - "null"
+        attempts:
+          type: integer
+          minimum: -9007199254740991
+          maximum: 9007199254740991
+        error:
+          type: string
+        createdAt:
+          type: string
+          format: date-time
+        nextTryAt:
+          type: string
+          format: date-time
+      required:
+        - id
+        - kind
+        - target
+        - attempts
+        - error
+        - createdAt
+        - nextTryAt
+      additionalProperties: false
     CacheValue:
       type: object
       properties:
@@ -7959,8 +8340,11 @@ components:
             detail: The caller may not do this.
           schema:
             $ref: "#/components/schemas/Problem"
-    OUT_OF_STOCK:
-      description: "`OUT_OF_STOCK`: There is not enough stock."
+    OUT_OF_STOCK-PRICE_CHANGED:
+      description: |-
+        `OUT_OF_STOCK`: There is not enough stock.
+
+        `PRICE_CHANGED`: The order's total is not the expected one.
       content:
         application/problem+json:
           example:
@@ -7982,6 +8366,17 @@ components:
             status: 422
             code: IDEMPOTENCY_MISMATCH
             detail: The idempotency key was used for a different request.
+          schema:
+            $ref: "#/components/schemas/Problem"
+    WRONG_ORDER_STATE:
+      description: "`WRONG_ORDER_STATE`: The order's status does not allow this."
+      content:
+        application/problem+json:
+          example:
+            title: Conflict
+            status: 409
+            code: WRONG_ORDER_STATE
+            detail: The order's status does not allow this.
           schema:
             $ref: "#/components/schemas/Problem"
     REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-BUSY-WAIT_TIMEOUT-CLOSED:

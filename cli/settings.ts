@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { parseRedisUrl } from "../src/redis/address.js";
 import { checkPrefix } from "../src/redis/keyspace.js";
-import { DAY_MS, MINUTE_MS } from "../src/support/checks.js";
+import { DAY_MS, MINUTE_MS, YEAR_MS } from "../src/support/checks.js";
 import { CorralError } from "../src/support/errors.js";
 
 const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "fatal", "silent"];
@@ -22,6 +22,7 @@ export interface Settings {
   sessionSecrets: string[] | undefined;
   rateLimit: { limit: number; windowMs: number };
   catalog: { ttlMs: number; jitterMs: number; refreshAheadMs: number };
+  orders: { cancelWindowMs: number | undefined };
   trustProxy: boolean | number | string;
   corsOrigins: string[];
   cookie: { sameSite: "lax" | "strict" | "none" | undefined; domain: string | undefined };
@@ -71,6 +72,7 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
       refreshAheadMs:
         read("CATALOG_REFRESH_AHEAD_MS", wholeNumber(0, ttlMs - 1)) ?? Math.min(5_000, Math.floor(ttlMs / 2)),
     },
+    orders: { cancelWindowMs: read("ORDER_CANCEL_WINDOW_MS", wholeNumber(0, YEAR_MS)) },
     trustProxy: read("TRUST_PROXY", proxyTrust) ?? false,
     corsOrigins: read("CORS_ORIGINS", list) ?? [],
     cookie: {

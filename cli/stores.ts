@@ -54,12 +54,19 @@ export class Stores {
   }
 
   async openShop(): Promise<{ kit: Toolkit; shop: Shop }> {
-    const { databaseUrl, databaseTimeoutMs, catalog } = this.settings;
+    const { databaseUrl, databaseTimeoutMs, catalog, orders } = this.settings;
     // The database opens first: it takes seconds, and the toolkit's connections should not wait on it.
     const embedded = databaseUrl === undefined ? await this.embeddedDatabase() : undefined;
     const kit = await this.openKit();
     const database = embedded?.database ?? (databaseUrl as string);
-    const shop = await createShop({ kit, database, databaseTimeoutMs, catalog, onError: this.onError });
+    const shop = await createShop({
+      kit,
+      database,
+      databaseTimeoutMs,
+      catalog,
+      orders,
+      onError: this.onError,
+    });
     this.cleanUp.add(() => shop.close());
     if (embedded && existsSync(embedded.sampleMarker)) {
       await loadSampleCatalog(shop);

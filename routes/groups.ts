@@ -10,6 +10,7 @@ import { leaderboardRoutes } from "./v1/leaderboards.js";
 import { limiterRoutes } from "./v1/limiters.js";
 import { notificationRoutes } from "./v1/notifications.js";
 import { orderRoutes } from "./v1/orders.js";
+import { outboxRoutes } from "./v1/outbox.js";
 import { productFileRoutes } from "./v1/product-files.js";
 import { productRoutes } from "./v1/products.js";
 import { queueRoutes } from "./v1/queues/index.js";
@@ -27,6 +28,12 @@ export const routeGroups: RouteGroup[] = [
     name: "Orders",
     description: "Orders, each with its effects exactly once",
     routes: orderRoutes,
+    needsShop: true,
+  },
+  {
+    name: "Outbox",
+    description: "Effects that are committed in Postgres and have not reached Redis yet",
+    routes: outboxRoutes,
     needsShop: true,
   },
   { name: "Cache", description: "Stampede protection for clients in any language", routes: cacheRoutes },

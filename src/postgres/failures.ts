@@ -1,10 +1,11 @@
-import { CorralError, hasCode } from "../support/errors.js";
+import { CorralError } from "../support/errors.js";
 
 /** SQLSTATE classes: the login was refused, or there is no such database. */
 const WRONG_URL = /^(28|3D)/;
 /** Connection, read-only or timed-out transaction, deadlock, resources, lock, cancellation or shutdown. */
 const PASSING = /^(08|25006|25P03|40|53|55P03|57)/;
 const MISSING_GRANT = "42501";
+const QUERY_CANCELED = "57014";
 /** PgBouncer gives this state to all its errors, so only their words tell a refusal from an outage. */
 const PROTOCOL_VIOLATION = "08P01";
 const POOLER_REFUSAL =
@@ -13,7 +14,7 @@ const POOLER_REFUSAL =
 const BAD_CERTIFICATE = /CERT|UNABLE_TO_VERIFY|INVALID_CA/;
 
 /** An error of the driver. It is known by its fields, as a caller's pool may come from another copy of pg. */
-type DriverError = Error & { code?: string; severity?: string };
+type DriverError = Error & { code?: string; severity?: string; syscall?: string };
 
 export function unavailable(what: string, cause?: unknown): CorralError {
   return new CorralError(
@@ -31,33 +32,51 @@ export function unavailable(what: string, cause?: unknown): CorralError {
 export function explainFailure(failure: unknown): unknown {
   if (failure instanceof CorralError) return failure;
   const error = failure as DriverError;
-  const refusal = error.severity ? refusalByServer(error) : refusalByDriver(error);
-  if (refusal) return new CorralError("INVALID_SETTING", refusal, {}, error);
+  const refused = error.severity ? refusalByServer(error) : refusalByDriver(error);
+  if (refused) return refused;
   if (!error.severity) return unavailable("is away", error);
   const isPassing = PASSING.test(error.code ?? "") && !error.message.startsWith("bind message");
   return isPassing ? unavailable("cannot serve right now", error) : error;
 }
 
-function refusalByServer({ code = "", message }: DriverError): string | undefined {
+function refusalByServer(error: DriverError): CorralError | undefined {
+  const { code = "", message } = error;
   if (WRONG_URL.test(code) || (code === PROTOCOL_VIOLATION && POOLER_REFUSAL.test(message))) {
-    return `Postgres refused the database URL: ${message}. Correct the URL, or let the server accept it.`;
+    const remedy = "Correct the URL, or let the server accept it.";
+    return refusal(`Postgres refused the database URL: ${message}.`, remedy, error);
   }
   if (code !== MISSING_GRANT) return undefined;
-  return `Postgres refused the role: ${message}. Grant it SELECT, INSERT, UPDATE and DELETE on the corral_ tables.`;
+  const remedy = "Grant it CONNECT, and SELECT, INSERT, UPDATE and DELETE on the corral_ tables.";
+  return refusal(`Postgres refused the role: ${message}.`, remedy, error);
 }
 
-function refusalByDriver({ code = "", message = "" }: DriverError): string | undefined {
+function refusalByDriver(error: DriverError): CorralError | undefined {
+  const { code = "", message = "", syscall } = error;
   if (BAD_CERTIFICATE.test(code)) {
-    return (
-      `Postgres's certificate is not trusted: ${message}. Add sslrootcert=<the file of its authority> to the ` +
-      "database URL, or set sslmode=no-verify to encrypt without checking who answers."
-    );
+    const remedy =
+      "Add sslrootcert=<the file of its authority> to the database URL and use the host name that the " +
+      "certificate names, or set sslmode=no-verify to encrypt without checking who answers.";
+    return refusal(`Postgres's certificate is not trusted: ${message}.`, remedy, error);
   }
   if (message.includes("client password must be")) {
-    return "Postgres asks for a password, and the database URL has none.";
+    return refusal(
+      "Postgres asks for a password, and the database URL has none.",
+      "Add it to the URL.",
+      error,
+    );
   }
-  if (!message.includes("does not support SSL")) return undefined;
-  return "the database URL asks for TLS, which Postgres does not offer. Turn ssl on in the server, or set sslmode=disable.";
+  if (message.includes("does not support SSL")) {
+    const remedy = "Turn ssl on in the server, or set sslmode=disable.";
+    return refusal("The database URL asks for TLS, which Postgres does not offer.", remedy, error);
+  }
+  if (code !== "ERR_INVALID_URL" && syscall !== "open" && !(error instanceof URIError)) return undefined;
+  const remedy = "Percent-encode its password, and check the files that it names.";
+  return refusal(`The database URL cannot be used: ${message}.`, remedy, error);
+}
+
+/** A fault that waiting cannot mend. `corral doctor` prints the remedy by itself. */
+export function refusal(problem: string, remedy: string, cause?: unknown): CorralError {
+  return new CorralError("INVALID_SETTING", `${problem} ${remedy}`, { remedy }, cause);
 }
 
 /** The SQLSTATE behind an error, whether or not it has been explained. */
@@ -69,7 +88,15 @@ export function isMissingGrant(error: unknown): boolean {
   return sqlState(error) === MISSING_GRANT;
 }
 
-/** At start an outage is waited out, but a refusal that no wait will mend stops the start. */
-export function throwUnlessOutage(error: unknown): void {
-  if (!hasCode(error, "DATABASE_UNAVAILABLE")) throw error;
+/** Postgres answers the COMMIT of a failed transaction with a rollback, and no error. */
+export function rolledBack(): CorralError {
+  return new CorralError(
+    "INVALID_INPUT",
+    "a statement of the transaction failed and its error was caught, so Postgres rolled everything back.",
+  );
+}
+
+/** Whether the server ended the statement itself, as at its timeout, and so is there. */
+export function wasCancelled(error: unknown): boolean {
+  return sqlState(error) === QUERY_CANCELED;
 }

@@ -1,8 +1,8 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { MINUTE_MS } from "../support/checks.js";
-import { CorralError, type ErrorListener } from "../support/errors.js";
+import { CorralError, type ErrorListener, hasCode } from "../support/errors.js";
 import type { Database, Queryable, TransactionOptions } from "./database.js";
-import { isMissingGrant, sqlState } from "./failures.js";
+import { isMissingGrant, refusal, sqlState } from "./failures.js";
 import { buildIndex } from "./index-builder.js";
 import { RecurringTask } from "./recurring-task.js";
 import { appliedSteps, type IndexStep, recordStep, type SchemaStep, STEPS_TABLE } from "./schema-steps.js";
@@ -23,13 +23,26 @@ export class MigratedDatabase implements Database {
   private unbuilt: IndexStep[] = [];
   private readonly indexing: RecurringTask;
 
-  constructor(
+  private constructor(
     private readonly database: Database,
     private readonly steps: readonly SchemaStep[],
     onError: ErrorListener,
   ) {
     this.listen = database.listen?.bind(database);
     this.indexing = new RecurringTask(() => this.buildNextIndex(), INDEX_CHECK_MS, onError);
+  }
+
+  /** Migrates now if Postgres answers, and else at the first use. A refusal that no wait will mend closes it. */
+  static async open(server: Database, steps: readonly SchemaStep[], onError: ErrorListener) {
+    const database = new MigratedDatabase(server, steps, onError);
+    try {
+      await database.ready();
+    } catch (error) {
+      if (hasCode(error, "DATABASE_UNAVAILABLE")) return database;
+      await database.close();
+      throw error;
+    }
+    return database;
   }
 
   /** Resolves once the tables can be used. Indexes of large tables follow in the background. */
@@ -86,16 +99,12 @@ export class MigratedDatabase implements Database {
 /** Gives the index steps that it left for later. With nothing to apply it only reads, which any role may. */
 async function applySteps(tx: Queryable, steps: readonly SchemaStep[]): Promise<IndexStep[]> {
   // Instances that start together take turns.
-  const [server] = await tx.query<{ version: number; isEmbedded: boolean }>(
+  const [server] = await tx.query<{ isEmbedded: boolean }>(
     `SELECT pg_advisory_xact_lock(hashtext('corral_migrations')),
-       current_setting('server_version_num')::integer / 10000 AS version,
        EXISTS (SELECT FROM pg_stat_activity WHERE pid = pg_backend_pid() AND backend_type = 'standalone backend')
          AS "isEmbedded"`,
   );
-  if (server && server.version < OLDEST_POSTGRES) {
-    const detail = `Postgres is version ${server.version}, and Corral needs ${OLDEST_POSTGRES} or later. Upgrade Postgres.`;
-    throw new CorralError("INVALID_SETTING", detail);
-  }
+  await checkServerVersion(tx);
   const applied = await appliedSteps(tx, steps);
   const missing = steps.filter(({ name }) => !applied?.has(name));
   await tx.query(`SET LOCAL lock_timeout = ${LOCK_TIMEOUT_MS}`);
@@ -124,13 +133,24 @@ async function isQuickToIndex(tx: Queryable, { name, table }: IndexStep): Promis
   return rows.length > 0;
 }
 
+/** Gives the server's major version. */
+export async function checkServerVersion(database: Queryable): Promise<number> {
+  const [server] = await database.query<{ version: number }>(
+    "SELECT current_setting('server_version_num')::integer / 10000 AS version",
+  );
+  const version = Number(server?.version);
+  if (version >= OLDEST_POSTGRES) return version;
+  throw refusal(
+    `Postgres is version ${version}, and Corral needs ${OLDEST_POSTGRES} or later.`,
+    "Upgrade Postgres.",
+  );
+}
+
 function mayNotMigrate(error: unknown): CorralError {
   const cause = (error instanceof CorralError ? error.cause : error) as Error;
-  return new CorralError(
-    "INVALID_SETTING",
-    `this role cannot bring the corral_ tables up to date: ${cause.message}. Start Corral once as their ` +
-      "owner, and then grant this role SELECT, INSERT, UPDATE and DELETE on them all.",
-    {},
+  return refusal(
+    `This role cannot bring the corral_ tables up to date: ${cause.message}.`,
+    "Start Corral once as their owner, and then grant this role SELECT, INSERT, UPDATE and DELETE on them all.",
     cause,
   );
 }

@@ -4,7 +4,7 @@ import { withDeadline } from "../support/deadline.js";
 import { CorralError } from "../support/errors.js";
 import { Semaphore } from "../support/semaphore.js";
 import type { Database, Queryable, TransactionOptions } from "./database.js";
-import { explainFailure, sqlState, unavailable } from "./failures.js";
+import { explainFailure, refusal, rolledBack, sqlState, unavailable } from "./failures.js";
 import { listenForNotices } from "./listener.js";
 
 /** The relay's next poll, this and the grace add up to less than 2 s: by then every instance knows of a fault. */
@@ -37,13 +37,28 @@ export class PostgresPool implements Database {
   constructor(
     private readonly config: pg.PoolConfig,
     private readonly timeoutMs = DEFAULT_DATABASE_TIMEOUT_MS,
+    private readonly onConnect: (client: pg.PoolClient) => void = () => undefined,
   ) {
     this.pool = this.openPool();
   }
 
   static at(url: string, timeoutMs?: number): PostgresPool {
     if (/^postgres(ql)?:\/\//.test(url)) return new PostgresPool({ connectionString: url }, timeoutMs);
-    throw new CorralError("INVALID_SETTING", "database must be a URL such as postgres://user@host/shop.");
+    throw refusal("database must be a URL.", "Give one such as postgres://user@host/shop.");
+  }
+
+  /** A pool of its own to the server of the caller's, so that neither waits for the other's connections. */
+  static like(original: pg.Pool, timeoutMs?: number): PostgresPool {
+    if (typeof original?.connect !== "function" || !original.options) {
+      throw new CorralError("INVALID_SETTING", "database must be a pg pool or a Postgres URL.");
+    }
+    // pg hides the password from a spread.
+    const { password } = original.options;
+    const config = { ...original.options, password, types: undefined, min: 0, connectionTimeoutMillis: 0 };
+    // That is where an app sets its search_path.
+    return new PostgresPool(config, timeoutMs, (client) => {
+      for (const listener of original.listeners("connect")) listener.call(original, client);
+    });
   }
 
   async query<Row>(sql: string, params?: unknown[]): Promise<Row[]> {
@@ -134,7 +149,7 @@ export class PostgresPool implements Database {
       pipeline: true,
       allowExitOnIdle: true,
     });
-    return pool.on("error", () => undefined);
+    return pool.on("error", () => undefined).on("connect", this.onConnect);
   }
 
   private async throwIfAway(): Promise<void> {
@@ -148,7 +163,7 @@ export class PostgresPool implements Database {
   }
 
   private async withClient<Result>(work: (client: pg.PoolClient) => Promise<Result>): Promise<Result> {
-    const client = await this.pool.connect().catch((error) => Promise.reject(explainFailure(error)));
+    const client = await connect(this.pool);
     return work(client).finally(() => client.release(client.connection.stream.destroyed));
   }
 
@@ -158,7 +173,7 @@ export class PostgresPool implements Database {
     const replies = [
       this.run(client, begin(this.timeoutMs)),
       this.run(client, sql, params),
-      this.run(client, "COMMIT"),
+      this.run(client, "END"),
     ] as const;
     client.connection.stream.uncork();
     await Promise.allSettled(replies);
@@ -208,23 +223,24 @@ export class PostgresPool implements Database {
   }
 }
 
+/** pg throws at once if it cannot read the URL, and rejects for all else. */
+export async function connect(pool: pg.Pool): Promise<pg.PoolClient> {
+  try {
+    return await pool.connect();
+  } catch (error) {
+    throw explainFailure(error);
+  }
+}
+
 /**
  * Every setting is made for one transaction. A pooler in transaction mode refuses them at login, and
  * would pass a session's on to other clients. The level is named because the server's default may differ.
  */
 function begin(statementMs: number, idleMs = MAX_IDLE_IN_TRANSACTION_MS): string {
-  return `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = ${Math.ceil(statementMs)};
+  return `BEGIN ISOLATION LEVEL read committed; SET LOCAL statement_timeout = ${Math.ceil(statementMs)};
     SET LOCAL idle_in_transaction_session_timeout = ${Math.ceil(idleMs)}`;
 }
 
 function closed(): CorralError {
   return new CorralError("CLOSED", "the database was closed.");
-}
-
-/** Postgres answers the COMMIT of a failed transaction with a rollback, and no error. */
-export function rolledBack(): CorralError {
-  return new CorralError(
-    "INVALID_INPUT",
-    "a statement of the transaction failed and its error was caught, so Postgres rolled everything back.",
-  );
 }

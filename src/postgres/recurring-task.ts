@@ -1,3 +1,4 @@
+import { AsyncResource } from "node:async_hooks";
 import { clearTimeout, setTimeout } from "node:timers";
 import type { ErrorListener } from "../support/errors.js";
 
@@ -8,6 +9,8 @@ export class RecurringTask {
   private timer: NodeJS.Timeout | undefined;
   private isFailing = false;
   private stopped = false;
+  /** A run must not take on the context of the request that happened to ask for it. */
+  private readonly runInOwnContext = AsyncResource.bind(() => this.runNow());
 
   constructor(
     private readonly work: () => Promise<boolean>,
@@ -17,7 +20,7 @@ export class RecurringTask {
 
   /** Resolves after a run that began later than this call. It never rejects. */
   run(): Promise<void> {
-    this.nextRun ??= this.lastRun.then(() => this.runNow());
+    this.nextRun ??= this.lastRun.then(this.runInOwnContext);
     this.lastRun = this.nextRun;
     return this.nextRun;
   }

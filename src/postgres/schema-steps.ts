@@ -1,5 +1,5 @@
-import { CorralError } from "../support/errors.js";
 import type { Queryable } from "./database.js";
+import { refusal } from "./failures.js";
 
 interface NamedStep {
   /** Recorded in `corral_schema_steps`. Never rename or change a step that was released. */
@@ -64,9 +64,9 @@ export async function recordStep(
   );
 }
 
-function tooNew(what: string): CorralError {
-  return new CorralError(
-    "INVALID_SETTING",
-    `the database has ${what}, which this Corral does not know and cannot run beside. Upgrade Corral.`,
+function tooNew(what: string): Error {
+  return refusal(
+    `The database has ${what}, which this Corral does not know and cannot run beside.`,
+    "Upgrade Corral.",
   );
 }

@@ -1,23 +1,18 @@
 import { randomUUID } from "node:crypto";
-import type { Role } from "../redis/failures.js";
+import { OutboxEffects } from "../postgres/outbox/effects.js";
+import type { NewRow } from "../postgres/outbox/stored.js";
 import { MAX_ITEMS } from "../support/checks.js";
 import { BESTSELLERS_BOARD, cacheKeys, cacheTags, FULFILMENT_QUEUE, PRICE_DROPS_QUEUE } from "./keys.js";
 import { DROPS_PER_STEP, type PriceDrop, type PriceDropStep, STEP_ATTEMPTS } from "./price-drops.js";
 import { categoryKey, isInStock, type Product } from "./product.js";
 
-/** One outbox row, as it is stored. */
-export type Effect =
-  | { kind: "invalidation"; keys: string[]; tags: string[] }
-  | { kind: "score"; board: string; member: string; score: number }
-  | { kind: "job"; queue: string; data: unknown; maxAttempts?: number }
-  | { kind: "notification"; channel: string; data: unknown };
+/** Up to this many lines, each gets a row that version 0.1 can deliver after a rollback. More share one marker in Redis. */
+const MAX_SCORE_ROWS = 4;
 
-export function roleOf(effect: Effect): Role {
-  return effect.kind === "invalidation" ? "cache" : "state";
-}
+type OrderLines = { id: string; userId: string; items: { sku: string; quantity: number }[] };
 
-/** Collects what must happen in Redis if a transaction commits. */
-export class Effects {
+/** The outbox's effects, and what each change of the shop needs of them. */
+export class Effects extends OutboxEffects {
   /**
    * Set by a write that finds its work done. Whoever did it may not have reached the cache yet, or has
    * died, so the invalidations that are still pending are tried before this write returns.
@@ -26,7 +21,6 @@ export class Effects {
   private readonly keys = new Set<string>();
   private readonly tags = new Set<string>();
   private readonly drops: PriceDrop[] = [];
-  private readonly others: Effect[] = [];
 
   /** For a bulk write: one tag ends every cached product and page, however many rows changed. */
   catalogChanged(): void {
@@ -51,29 +45,38 @@ export class Effects {
     for (const { sku, price } of drops) this.drops.push({ sku, price });
   }
 
-  orderPlaced(order: { id: string; userId: string; items: { sku: string; quantity: number }[] }): void {
-    for (const { sku, quantity } of order.items) {
-      this.others.push({ kind: "score", board: BESTSELLERS_BOARD, member: sku, score: quantity });
-    }
-    this.others.push(
-      { kind: "job", queue: FULFILMENT_QUEUE, data: { orderId: order.id } },
-      { kind: "notification", channel: order.userId, data: { type: "order.placed", orderId: order.id } },
+  /** Adds the order's units to `bestsellers`, queues its fulfilment and tells its user. */
+  orderPlaced({ id: orderId, userId, items }: OrderLines): void {
+    const board = BESTSELLERS_BOARD;
+    const scores = items.map(({ sku, quantity }) => ({ member: sku, score: quantity }));
+    if (scores.length > MAX_SCORE_ROWS) this.add({ kind: "scores", board, mode: "add", items: scores });
+    else for (const score of scores) this.add({ kind: "score", board, ...score }, "every version");
+    this.add({ kind: "job", queue: FULFILMENT_QUEUE, data: { orderId } }, "every version");
+    this.add(
+      { kind: "notification", channel: userId, data: { type: "order.placed", orderId } },
+      "every version",
     );
   }
 
-  list(): Effect[] {
-    const effects = [...this.others];
-    if (this.keys.size + this.tags.size > 0) {
-      effects.push({ kind: "invalidation", keys: [...this.keys], tags: [...this.tags] });
-    }
+  /** Undoes `orderPlaced`, and tells the user. */
+  orderCancelled({ id: orderId, userId, items, createdAt }: OrderLines & { createdAt: string }): void {
+    const scores = items.map(({ sku, quantity }) => ({ member: sku, score: -quantity }));
+    this.add({ kind: "scores", board: BESTSELLERS_BOARD, mode: "add", at: createdAt, items: scores });
+    this.add({ kind: "cancellation", queue: FULFILMENT_QUEUE, key: orderId, data: { orderId } });
+    this.publish(userId, { type: "order.cancelled", orderId });
+  }
+
+  /** @internal */
+  override seal(): NewRow[] {
+    this.addInvalidations(this.keys, this.tags, "every version");
     for (let start = 0; start < this.drops.length; start += DROPS_PER_STEP) {
       const data: PriceDropStep = {
         id: randomUUID(),
         drops: this.drops.slice(start, start + DROPS_PER_STEP),
       };
-      effects.push({ kind: "job", queue: PRICE_DROPS_QUEUE, data, maxAttempts: STEP_ATTEMPTS });
+      this.add({ kind: "job", queue: PRICE_DROPS_QUEUE, data, maxAttempts: STEP_ATTEMPTS }, "every version");
     }
-    return effects;
+    return super.seal();
   }
 
   private listingChanged({ category, tags }: Product): void {

@@ -3,6 +3,8 @@ import { checkName } from "../support/checks.js";
 import { fingerprint, IDEMPOTENCY_TTL_MS, idempotencyMismatch } from "../support/idempotency.js";
 import type { Effects } from "./effects.js";
 
+const PRUNE_SIZE = 5_000;
+
 export interface IdempotencyOptions {
   /** For 24 hours, a repeat with this key gets the first result and changes nothing. */
   idempotencyKey?: string;
@@ -42,12 +44,12 @@ export async function once<Reply>(
   return first.reply;
 }
 
-export async function pruneRequests(database: Queryable, limit: number): Promise<number> {
+/** Deletes expired keys. Resolves true when there may be more. */
+export async function pruneRequests(database: Queryable): Promise<boolean> {
   const rows = await database.query(
     `DELETE FROM corral_requests WHERE key = ANY (ARRAY (
-       SELECT key FROM corral_requests WHERE expires_at <= now() LIMIT $1 FOR UPDATE SKIP LOCKED))
+       SELECT key FROM corral_requests WHERE expires_at <= now() LIMIT ${PRUNE_SIZE} FOR UPDATE SKIP LOCKED))
      RETURNING 1`,
-    [limit],
   );
-  return rows.length;
+  return rows.length === PRUNE_SIZE;
 }

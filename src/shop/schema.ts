@@ -1,6 +1,7 @@
 import { OUTBOX_STEPS } from "../postgres/outbox/schema.js";
 import type { SchemaStep } from "../postgres/schema-steps.js";
 import { CATALOG_STEPS } from "./catalog/schema.js";
+import { ORDER_STEPS } from "./orders/schema.js";
 
 /** Schema version 1. A database that version 0.1 made has all of it already. */
 const TABLES: SchemaStep = {
@@ -40,4 +41,5 @@ const TABLES: SchemaStep = {
   ],
 };
 
-export const SHOP_STEPS: SchemaStep[] = [TABLES, ...OUTBOX_STEPS, ...CATALOG_STEPS];
+/** In the order in which a write locks the tables, so that a migration does not deadlock with one. */
+export const SHOP_STEPS: SchemaStep[] = [TABLES, ...CATALOG_STEPS, ...ORDER_STEPS, ...OUTBOX_STEPS];

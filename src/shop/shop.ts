@@ -1,36 +1,47 @@
 import type { Database } from "../postgres/database.js";
-import { throwUnlessOutage } from "../postgres/failures.js";
 import { MigratedDatabase } from "../postgres/migrations.js";
+import { OutboxBacklog } from "../postgres/outbox/backlog.js";
 import { Relay } from "../postgres/outbox/relay.js";
-import { Sender } from "../postgres/outbox/sender.js";
 import { DEFAULT_DATABASE_TIMEOUT_MS, PostgresPool } from "../postgres/pool.js";
-import { checkInteger, MINUTE_MS } from "../support/checks.js";
+import { RecurringTask } from "../postgres/recurring-task.js";
+import { checkInteger, MINUTE_MS, warnOfUnknownOptions } from "../support/checks.js";
 import { CorralError, type ErrorListener } from "../support/errors.js";
+import { warnOfErrors } from "../support/warnings.js";
 import type { Toolkit } from "../toolkit.js";
 import { Catalog } from "./catalog/catalog.js";
 import { CatalogReader } from "./catalog/reader.js";
 import { type CatalogSettings, checkSettings } from "./catalog/settings.js";
 import { DatabaseShare } from "./catalog/share.js";
 import { BulkWriter, ProductFiles } from "./files/index.js";
-import { Orders } from "./orders.js";
+import { cacheTags } from "./keys.js";
+import { checkOrderSettings, type OrderSettings, Orders } from "./orders/orders.js";
 import { workPriceDrops } from "./price-drops.js";
+import { pruneRequests } from "./requests.js";
 import { SHOP_STEPS } from "./schema.js";
 import { Writer } from "./writer.js";
 
 export interface ShopOptions {
+  /** The cache of the catalog, and where the effects of orders go. */
   kit: Toolkit;
   /** A Postgres URL, for a pool of 10, or a `Database` of your own. The shop closes either. */
   database: string | Database;
   /** How long a statement may take when `database` is a URL. Default 1,250. */
   databaseTimeoutMs?: number;
+  /** How the catalog is cached. */
   catalog?: CatalogSettings;
-  /** Receives the errors of background work, such as an effect that must be retried. By default they are dropped. */
+  /** The rules for orders. */
+  orders?: OrderSettings;
+  /** Receives the errors of background work, such as an effect that must be retried. By default they are process warnings. */
   onError?: ErrorListener;
 }
 
 export interface Shop {
+  /** Products, read through the cache. */
   catalog: Catalog;
+  /** Places, finds, cancels and fulfils orders. */
   orders: Orders;
+  /** The effects that have not reached Redis yet. */
+  outbox: OutboxBacklog;
   /** CSV import and export. */
   files: ProductFiles;
   /** For SQL of your own. */
@@ -47,39 +58,41 @@ export interface Shop {
 
 /** Migrates the database and starts the outbox's relay. If Postgres is away, both wait for it in the background. */
 export async function createShop(options: ShopOptions): Promise<Shop> {
-  const { kit, databaseTimeoutMs = DEFAULT_DATABASE_TIMEOUT_MS, onError = () => undefined } = options;
+  const { kit, databaseTimeoutMs = DEFAULT_DATABASE_TIMEOUT_MS, onError = warnOfErrors() } = options;
   if (!kit || !options.database)
     throw new CorralError("INVALID_SETTING", "createShop needs kit and database.");
   checkInteger("databaseTimeoutMs", databaseTimeoutMs, 1, MINUTE_MS);
+  warnOfUnknownOptions("createShop", options, [
+    "kit",
+    "database",
+    "databaseTimeoutMs",
+    "catalog",
+    "orders",
+    "onError",
+  ]);
+  const catalogSettings = checkSettings(options.catalog);
+  const orderSettings = checkOrderSettings(options.orders);
   const server =
     typeof options.database === "string"
       ? PostgresPool.at(options.database, databaseTimeoutMs)
       : options.database;
-  const database = new MigratedDatabase(server, SHOP_STEPS, onError);
-  const sender = new Sender(kit, database, onError);
-  const relay = new Relay(kit, database, sender, onError);
-  const writer = new Writer(database, sender);
+  const database = await MigratedDatabase.open(server, SHOP_STEPS, onError);
+  // However many invalidations the cache has missed, the catalog's tag stands for all of the shop's.
+  const onCacheBehind = () => kit.cache.invalidateTag(cacheTags.catalog);
+  const relay = new Relay({ kit, database, onError, onCacheBehind });
+  const writer = new Writer(kit, database, relay);
   const bulk = new BulkWriter(database, writer);
-  const reader = new CatalogReader(
-    kit,
-    new DatabaseShare(bulk),
-    relay,
-    onError,
-    checkSettings(options.catalog),
-  );
-  try {
-    await database.ready().catch(throwUnlessOutage);
-  } catch (error) {
-    await database.close();
-    throw error;
-  }
+  const reader = new CatalogReader(kit, new DatabaseShare(bulk), relay, onError, catalogSettings);
   await relay.start();
+  const pruning = new RecurringTask(() => pruneRequests(database), MINUTE_MS, onError);
+  void pruning.run();
   const priceDrops = workPriceDrops(kit);
 
   let closing: Promise<void> | undefined;
   return {
     catalog: new Catalog(reader, writer),
-    orders: new Orders(database, writer),
+    orders: new Orders(database, writer, orderSettings),
+    outbox: new OutboxBacklog(database),
     files: new ProductFiles(bulk),
     database,
     writer,
@@ -93,7 +106,7 @@ export async function createShop(options: ShopOptions): Promise<Shop> {
           () => "down",
         ),
     close() {
-      closing ??= Promise.all([relay.close(), priceDrops.close(), sender.settled()]).then(() =>
+      closing ??= Promise.all([relay.close(), priceDrops.close(), pruning.stop()]).then(() =>
         database.close(),
       );
       return closing;

@@ -1,13 +1,16 @@
 import type { Database, Queryable } from "../postgres/database.js";
-import type { Sender } from "../postgres/outbox/sender.js";
-import { insertRows, pendingInvalidations } from "../postgres/outbox/table.js";
+import type { Relay } from "../postgres/outbox/relay.js";
+import { insertRows, pendingInvalidations } from "../postgres/outbox/rows.js";
+import type { Toolkit } from "../toolkit.js";
 import { Effects } from "./effects.js";
 
 /** The one way to change the shop's data, so that Postgres and Redis cannot drift apart. */
 export class Writer {
+  /** @internal */
   constructor(
+    private readonly kit: Toolkit,
     private readonly database: Database,
-    private readonly sender: Sender,
+    private readonly relay: Relay,
   ) {}
 
   /**
@@ -18,13 +21,15 @@ export class Writer {
     work: (tx: Queryable, effects: Effects) => Promise<Result>,
     options?: { timeoutMs?: number },
   ): Promise<Result> {
-    const { result, rows } = await this.database.transaction(async (tx) => {
-      const effects = new Effects();
+    const { result, rows, earlier } = await this.database.transaction(async (tx) => {
+      const effects = new Effects(this.kit);
       const result = await work(tx, effects);
       const earlier = effects.isRepeat ? await pendingInvalidations(tx) : [];
-      return { result, rows: [...earlier, ...(await insertRows(tx, effects.list()))] };
+      const rows = effects.seal();
+      await insertRows(tx, rows);
+      return { result, rows, earlier };
     }, options);
-    await this.sender.sendCommitted(rows);
+    await this.relay.committed(rows, earlier);
     return result;
   }
 }

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { pruneRows } from "../../src/postgres/outbox/table.js";
 import { startProxy } from "../support/fault-proxy.js";
 import { openShop } from "../support/shop.js";
 import { newPrefix, openKit, startRedis, stores } from "../support/stores.js";
@@ -50,8 +49,8 @@ test("a restart that no instance saw is replayed by the next to start, hours lat
 
   // The new server has had them for a moment only, and could forget them too.
   await delivered(shop);
-  const [row] = await shop.database.query("SELECT delivered_to FROM corral_outbox WHERE role = 'state'");
-  expect(await pruneRows(shop.database, "state", row.delivered_to)).toBe(0);
+  await openShop({ kit, database: first.database });
+  expect(await shop.database.query("SELECT FROM corral_outbox WHERE role = 'state'")).toHaveLength(6);
 });
 
 test("a change of master under an open connection is found and replayed", async () => {
