@@ -8,6 +8,7 @@ export * from "./rate-limit/index.js";
 export type { ClusterAddress } from "./redis/address.js";
 export type { RedisTarget } from "./redis/client.js";
 export type { Role } from "./redis/failures.js";
+export type { ServerCondition, ServerHealth } from "./redis/health.js";
 export * from "./sessions/index.js";
 export { type AnyErrorCode, CorralError, type ErrorCode, hasCode, isRedisOutage } from "./support/errors.js";
 export type { Page, PageOptions } from "./support/page.js";

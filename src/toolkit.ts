@@ -10,6 +10,7 @@ import type { RedisTarget } from "./redis/client.js";
 import { Connection, DEFAULT_TIMEOUT_MS } from "./redis/connection.js";
 import type { ModuleContext } from "./redis/context.js";
 import type { Role } from "./redis/failures.js";
+import { healthOf, type ServerHealth } from "./redis/health.js";
 import { checkPrefix, keyspaceOf, type ModuleName } from "./redis/keyspace.js";
 import { Subscriber } from "./redis/subscriber.js";
 import { type SessionSettings, Sessions } from "./sessions/index.js";
@@ -63,8 +64,10 @@ export interface Toolkit {
   apiKeys: ApiKeyStore;
   /** One object in both roles when there is no `cacheRedis`. */
   connections: Record<Role, Connection>;
-  /** Whether each role's server answers now. */
+  /** Whether each role's server can serve now. A full or read-only one is `up`: see `healthDetails`. */
   health(): Promise<Record<Role, "up" | "down">>;
+  /** As `health`, and also whether each server is full, read-only or misconfigured, with what to do. */
+  healthDetails(): Promise<Record<Role, ServerHealth>>;
   /** Drains workers, ends subscriptions and disconnects. A client that was passed in stays open. */
   close(): Promise<void>;
 }
@@ -91,6 +94,8 @@ export function createToolkit(options: ToolkitOptions): Toolkit {
 function assemble(connections: Record<Role, Connection>, options: ToolkitOptions): Toolkit {
   const { prefix = "corral", onError = warnOfErrors() } = options;
   checkPrefix(prefix);
+  // The cache and the limiters carry on without Redis, and would hide a wrong password for good.
+  for (const connection of new Set(Object.values(connections))) connection.on("misconfigured", onError);
   const subscriber = new Subscriber(connections.state, onError);
   const contextOf = (module: ModuleName): ModuleContext => ({
     ...keyspaceOf(module, prefix, connections.state.database),
@@ -104,11 +109,10 @@ function assemble(connections: Record<Role, Connection>, options: ToolkitOptions
   const limiters = new Limiters(contextOf("limiter"));
   const queues = new Queues(contextOf("queue"));
   const notifications = new Notifications(contextOf("notifications"), options.notifications);
-  const status = (role: Role) =>
-    connections[role].ping().then(
-      () => "up" as const,
-      () => "down" as const,
-    );
+  const healthDetails = async () => {
+    const [state, cache] = await Promise.all([healthOf(connections.state), healthOf(connections.cache)]);
+    return { state, cache };
+  };
 
   return {
     cache,
@@ -125,9 +129,10 @@ function assemble(connections: Record<Role, Connection>, options: ToolkitOptions
     apiKeys: new ApiKeyStore(contextOf("apiKeys")),
     connections,
     async health() {
-      const [state, cache] = await Promise.all([status("state"), status("cache")]);
-      return { state, cache };
+      const { state, cache } = await healthDetails();
+      return { state: state.status, cache: cache.status };
     },
+    healthDetails,
     async close() {
       // Workers go first: a job that is still running may use every other module.
       await queues.close();

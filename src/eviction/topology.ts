@@ -1,7 +1,8 @@
 import { isIP } from "node:net";
-import type { NatMap, Redis, RedisOptions } from "ioredis";
+import type { ClusterOptions, NatMap, Redis, RedisOptions } from "ioredis";
 import { isCluster } from "../redis/client.js";
 import { Connection } from "../redis/connection.js";
+import { addressOf } from "../redis/lost-nodes.js";
 import type { Argument } from "../redis/script.js";
 
 /** One Redis process of a role. */
@@ -29,8 +30,8 @@ export class Topology {
   /** Includes the nodes that are known to be down. Never empty, and never rejects. */
   async nodes(): Promise<Node[]> {
     const { redis } = this;
-    await redis.firstAttempt();
-    if (isCluster(redis.client)) return this.clusterNodes(redis.client.options.natMap);
+    await redis.everyMaster().catch(() => undefined);
+    if (isCluster(redis.client)) return this.clusterNodes(redis.client.options);
     const { options } = redis.client;
     const lists = await Promise.all([this.attachedReplicas(), this.watchedReplicas(options)]);
     const replicas = new Map(
@@ -39,7 +40,13 @@ export class Topology {
     const tls = options.sentinels && !options.enableTLSForSentinelMode ? undefined : options.tls;
     return [
       this.connected(redis.client, false),
-      ...[...replicas.values()].map((endpoint) => this.visited(endpoint, true, { ...options, tls })),
+      ...[...replicas.values()].map((endpoint) =>
+        this.visited(endpoint, true, {
+          ...options,
+          tls,
+          Connector: options.sentinels ? undefined : options.Connector,
+        }),
+      ),
     ];
   }
 
@@ -49,7 +56,7 @@ export class Topology {
   }
 
   /** ioredis's own list drops a node that fails, and lacks a replica that has had no write yet. */
-  private async clusterNodes(natMap: NatMap | undefined): Promise<Node[]> {
+  private async clusterNodes({ natMap, redisOptions }: ClusterOptions): Promise<Node[]> {
     const { redis } = this;
     const pool = redis.nodes("all");
     const asked = redis.nodes("master").map(async (client) => ({
@@ -64,7 +71,8 @@ export class Topology {
     return readClusterTable(answer.table, answer.options.host as string).map(({ replica, ...announced }) => {
       const endpoint = translate(announced, natMap);
       const client = pool.find(({ options }) => addressOf(options) === addressOf(endpoint));
-      return client ? this.connected(client, replica) : this.visited(endpoint, replica, answer.options);
+      if (client) return this.connected(client, replica);
+      return this.visited(endpoint, replica, { ...answer.options, tls: redisOptions?.tls });
     });
   }
 
@@ -134,8 +142,4 @@ function readClusterTable(table: string, askedHost: string): (Endpoint & { repli
 function translate(announced: Endpoint, natMap: NatMap | undefined): Endpoint {
   const address = addressOf(announced);
   return (typeof natMap === "function" ? natMap(address) : natMap?.[address]) ?? announced;
-}
-
-function addressOf({ host, port }: Partial<Endpoint>): string {
-  return `${host}:${port}`;
 }

@@ -1,11 +1,16 @@
-import { isIP } from "node:net";
 import type { ClusterNode, ClusterOptions, RedisOptions } from "ioredis";
 import { CorralError } from "../support/errors.js";
+import { warnOnce } from "../support/warnings.js";
 
 /** A Cluster, by its seed nodes and ioredis's Cluster options. */
 export interface ClusterAddress extends ClusterOptions {
+  /** Any of its nodes. The rest are found through them. */
   nodes: ClusterNode[];
 }
+
+type ServerOptions = Pick<RedisOptions, "username" | "password" | "family" | "connectionName"> & {
+  tls: object | undefined;
+};
 
 const URL_FORM = /^(rediss?)(?:\+(unix|sentinel|cluster))?:\/\/(?:([^/?]*)@)?([^/?]*)([^?]*)(?:\?(.*))?$/;
 const HOST_FORM = /^(?:\[(.+)\]|([^:[\]]+))(?::(\d{1,5}))?$/;
@@ -15,15 +20,69 @@ export function parseRedisUrl(url: string): RedisOptions | ClusterAddress {
   const [, scheme, form, login = "", hosts = "", path = "", query] = URL_FORM.exec(url) ?? [];
   if (!scheme)
     throw badUrl("must start with redis://, rediss://, or either with +unix, +sentinel or +cluster");
-  const settings = new URLSearchParams(query);
-  const [username = "", ...password] = login.split(":").map(decode);
-  const tls = scheme === "rediss" ? {} : undefined;
-  const server = { username: username || undefined, password: password.join(":") || undefined, tls };
-  const segments = path.split("/").slice(1).map(decode);
+  const settings = new UrlSettings(query);
+  const server = serverOptions(scheme, login, settings);
+  const address = addressIn(form, hosts, path, server, settings);
+  settings.warnOfUnused();
+  return address;
+}
 
-  if (form === "unix") return { ...server, path: decode(path), db: database(settings.get("db")) };
+/** The settings after a URL's `?`. It knows which of them were used, so that none is dropped in silence. */
+class UrlSettings {
+  private readonly unused: URLSearchParams;
+
+  constructor(query: string | undefined) {
+    this.unused = new URLSearchParams(query);
+  }
+
+  /** A value that does not have the `form` stays unused. */
+  take(name: string, form = /^/): string | undefined {
+    const value = this.unused.get(name);
+    if (value === null || !form.test(value)) return undefined;
+    this.unused.delete(name);
+    return value;
+  }
+
+  warnOfUnused(): void {
+    for (const name of this.unused.keys()) {
+      // What follows a stray ? in a password is no setting's name, and must not be printed.
+      const setting = /^[\w.-]{1,40}$/.test(name) ? `the setting "${name}"` : "a setting";
+      warnOnce(
+        "IGNORED_URL_SETTING",
+        `Corral ignores ${setting} in the Redis URL: it is unknown, has a bad value, or is overruled by the rest ` +
+          "of the URL. A URL takes username, password, db, tls, family and connectionName. For more, pass ioredis options.",
+      );
+    }
+  }
+}
+
+function serverOptions(scheme: string, login: string, settings: UrlSettings): ServerOptions {
+  const [username, ...password] = login.split(":").map(decode);
+  const asksForTls = ["tls", "ssl"].filter((name) => settings.take(name, /^(true|1|yes)$/i)).length > 0;
+  const hasTls = scheme === "rediss" || asksForTls;
+  if (!hasTls) for (const name of ["tls", "ssl"]) settings.take(name, /^(false|0|no)$/i);
+  const family = settings.take("family", /^[046]$/);
+  const connectionName = settings.take("connectionName");
+  return {
+    username: username || settings.take("username"),
+    password: password.join(":") || settings.take("password"),
+    tls: hasTls ? {} : undefined,
+    ...(family && { family: Number(family) }),
+    ...(connectionName && { connectionName }),
+  };
+}
+
+function addressIn(
+  form: string | undefined,
+  hosts: string,
+  path: string,
+  server: ServerOptions,
+  settings: UrlSettings,
+): RedisOptions | ClusterAddress {
+  const segments = path.split("/").slice(1).map(decode);
+  if (form === "unix") return { ...server, path: decode(path), db: database(settings.take("db")) };
   const nodes = hosts.split(",").map((host) => parseHost(host, form === "sentinel" ? 26379 : 6379));
-  const db = () => database(segments[0] || settings.get("db"));
+  const db = () => database(segments[0] || settings.take("db"));
   if (form === "cluster") {
     if (db() !== 0) throw badUrl("names a database, and Corral uses only 0 on a Cluster. Use a key prefix");
     return { nodes, redisOptions: server };
@@ -34,17 +93,15 @@ export function parseRedisUrl(url: string): RedisOptions | ClusterAddress {
       ...server,
       sentinels: nodes,
       name: segments[0],
+      // Not from `?db=`: such URLs have always meant database 0, and their data is there.
       db: database(segments[1]),
-      sentinelUsername: settings.get("sentinelUsername") ?? undefined,
-      sentinelPassword: settings.get("sentinelPassword") ?? undefined,
-      enableTLSForSentinelMode: tls !== undefined,
-      sentinelTLS: tls,
+      sentinelUsername: settings.take("sentinelUsername"),
+      sentinelPassword: settings.take("sentinelPassword"),
+      enableTLSForSentinelMode: server.tls !== undefined,
+      sentinelTLS: server.tls,
     };
   }
   if (nodes.length > 1) throw badUrl("lists several hosts, so it needs +sentinel or +cluster in its scheme");
-  const host = nodes[0]?.host ?? "";
-  // Node leaves the name out of the handshake unless told, and some hosted servers are found by it.
-  if (tls && !isIP(host)) server.tls = { servername: host };
   return { ...server, ...nodes[0], db: db() };
 }
 
@@ -57,7 +114,7 @@ function parseHost(text: string, defaultPort: number): { host: string; port: num
   return { host, port: Number(port) };
 }
 
-function database(text: string | null | undefined): number {
+function database(text: string | undefined): number {
   if (text && !/^\d+$/.test(text)) throw badUrl("has a database that is not a number");
   return Number(text ?? 0);
 }

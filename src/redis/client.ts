@@ -1,6 +1,9 @@
 import { Cluster, type ClusterOptions, Redis, type RedisOptions } from "ioredis";
 import { CorralError } from "../support/errors.js";
 import { type ClusterAddress, parseRedisUrl } from "./address.js";
+import { isFromReplica } from "./failures.js";
+import { NamingSentinelConnector } from "./sentinel-connector.js";
+import { nameClusterNodes, withServerName } from "./server-names.js";
 
 export type Client = Redis | Cluster;
 
@@ -15,8 +18,32 @@ export function isCluster(client: Client): client is Cluster {
   return client.isCluster;
 }
 
+export const MAX_RECONNECT_DELAY_MS = 500;
+const JITTER_MS = 100;
+
 export function reconnectDelayMs(attempt: number): number {
-  return Math.min(attempt * 50, 400) + Math.random() * 100;
+  return Math.min(attempt * 50, MAX_RECONNECT_DELAY_MS - JITTER_MS) + Math.random() * JITTER_MS;
+}
+
+/** Calls wait for the first attempt, so it starts at once, unless the last socket was itself short-lived. */
+function reconnectStrategy(): (attempt: number) => number {
+  let lastAt = Number.NEGATIVE_INFINITY;
+  return (attempt) => {
+    const livedMs = performance.now() - lastAt;
+    lastAt = performance.now();
+    return attempt === 1 && livedMs > MAX_RECONNECT_DELAY_MS ? 0 : reconnectDelayMs(attempt);
+  };
+}
+
+/** A second socket to a client's server, which connects when told to and ends at its first failure. */
+export function openSideClient(like: Redis): Redis {
+  const client = like.duplicate({
+    lazyConnect: true,
+    enableReadyCheck: false,
+    retryStrategy: null,
+    sentinelRetryStrategy: () => null,
+  });
+  return client.on("error", () => undefined);
 }
 
 /**
@@ -24,6 +51,43 @@ export function reconnectDelayMs(attempt: number): number {
  * used: on ioredis's defaults a command waits 73 s for a dead server, and runs again if its reply is lost.
  */
 export function openClient(target: RedisTarget, timeoutMs: number): Client {
+  const client = createClient(target, timeoutMs);
+  if (isCluster(client)) {
+    nameClusterNodes(client);
+    client.on("+node", allowHiddenInfo).on("+node", (node: Redis) => passOnSocketErrors(node, client));
+  } else {
+    allowHiddenInfo(client);
+  }
+  return client;
+}
+
+/** ioredis asks for a Cluster's slots on a copy of a node, and reports its failure only as a closed connection. */
+function passOnSocketErrors(node: Redis, cluster: Cluster): void {
+  const passOn = (error: Error) => cluster.emit("socketError", error);
+  const duplicate = node.duplicate.bind(node) as (override?: RedisOptions) => Redis;
+  node.duplicate = ((override?: RedisOptions) =>
+    duplicate(override).on("error", passOn)) as Redis["duplicate"];
+  node.on("error", passOn);
+}
+
+/**
+ * ioredis waits for a server to finish loading by asking for INFO, and never connects if that is renamed.
+ * Here a server that hides INFO counts as loaded, and refuses commands by itself if it is not.
+ */
+function allowHiddenInfo(client: Redis): void {
+  const info = client.info.bind(client) as (...args: unknown[]) => Promise<string>;
+  const isHidden = ({ name, message }: Error) =>
+    name === "ReplyError" && /^(ERR|NOPERM) (?!max number)/.test(message);
+  client.info = ((...args: unknown[]) => {
+    const [done] = args;
+    if (client.status !== "connect" || typeof done !== "function") return info(...args);
+    return info((error: Error | null, text: string) =>
+      error && isHidden(error) ? done(null, "") : done(error, text),
+    );
+  }) as Redis["info"];
+}
+
+function createClient(target: RedisTarget, timeoutMs: number): Client {
   if (!target || (typeof target !== "string" && typeof target !== "object")) {
     throw new CorralError("INVALID_SETTING", "redis must be a URL, ioredis options or an ioredis client.");
   }
@@ -59,7 +123,8 @@ function socketSettings(options: RedisOptions, timeoutMs: number) {
     autoResendUnfulfilledCommands: false,
     autoResubscribe: false,
     enableAutoPipelining: false,
-    reconnectOnError: null,
+    // The answer 2 would send the command again. A demoted primary is left by connection.ts, at no call's cost.
+    reconnectOnError: (error) => Boolean(options.reconnectOnError?.(error)) && !isFromReplica(error),
     connectTimeout: 2 * timeoutMs,
     disconnectTimeout: 100,
     maxLoadingRetryTime: 250,
@@ -75,15 +140,17 @@ function serverSettings(options: RedisOptions, timeoutMs: number) {
     sentinelCommandTimeout: timeoutMs,
     sentinelRetryStrategy: reconnectDelayMs,
     sentinelReconnectStrategy: reconnectDelayMs,
-    // A master that was demoted keeps its sockets open, and only refuses writes.
-    reconnectOnError: (error) => error.message.startsWith("READONLY"),
+    Connector: options.Connector ?? NamingSentinelConnector,
+  };
+  const single: RedisOptions = {
+    tls: options.tls && !options.path ? withServerName(options.tls, options.host) : options.tls,
   };
   return {
     ...socketSettings(options, timeoutMs),
     lazyConnect: false,
     enableOfflineQueue: false,
-    retryStrategy: reconnectDelayMs,
-    ...(options.sentinels ? sentinel : {}),
+    retryStrategy: reconnectStrategy(),
+    ...(options.sentinels ? sentinel : single),
     replyMapping: "legacy",
   } satisfies RedisOptions;
 }
@@ -99,7 +166,7 @@ function clusterSettings(options: ClusterOptions, timeoutMs: number) {
     enableOfflineQueue: true,
     enableAutoPipelining: false,
     scaleReads: "master",
-    clusterRetryStrategy: reconnectDelayMs,
+    clusterRetryStrategy: reconnectStrategy(),
     retryDelayOnFailover: 0,
     retryDelayOnClusterDown: 0,
     retryDelayOnTryAgain: 40,

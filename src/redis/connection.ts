@@ -1,21 +1,51 @@
 import { EventEmitter } from "node:events";
 import keySlot from "cluster-key-slot";
-import type { Redis } from "ioredis";
+import { Command, type Redis } from "ioredis";
 import { withDeadline } from "../support/deadline.js";
 import { CorralError } from "../support/errors.js";
 import { Batcher, type OrderKey, type SendBatch, Tick } from "./batch.js";
+import { Breaker, WHOLE_CLIENT } from "./breaker.js";
+import { CallGate } from "./call-gate.js";
 import { type Client, isClient, isCluster, openClient, type RedisTarget } from "./client.js";
-import { explainFailure, noReply, notConnected, type Role } from "./failures.js";
-import { LostNodes } from "./lost-nodes.js";
+import { explainFailure, isFromReplica, noReply, notConnected, type Role } from "./failures.js";
+import { addressOf } from "./lost-nodes.js";
 import type { Argument, Program, Script } from "./script.js";
-import { watchForStalls } from "./watchdog.js";
+import { bytesOf, watchForStalls } from "./watchdog.js";
 
 /** A request may meet both roles frozen, one after the other, and must still answer within 2 s. */
 export const DEFAULT_TIMEOUT_MS = 750;
 
+/** Redis refuses a script without flags wherever it would refuse a write, and this one writes nothing. */
+const EMPTY_WRITE = "#!lua\nreturn 1";
+/** More than the server's use wavers by between two commands. */
+const MEMORY_MARGIN_BYTES = 64 * 1024;
+const MAX_TRIAL_BYTES = 1024 * 1024;
+
+const AS_TEXT = { replyEncoding: "utf8" } as const;
+const AS_BYTES = { replyEncoding: null };
+
 interface ScriptCall {
   keys: readonly string[];
   args: readonly Argument[];
+}
+
+/** The one server, or one node of a Cluster. */
+interface Server {
+  gate: CallGate;
+  /** The scripts that it has cached. */
+  programs: Set<Program>;
+  /** The size of the last command that it had no memory for, or 0. */
+  refusedBytes: number;
+}
+
+interface Request {
+  /** A command's name, or a script, whose hash or source then takes the place of the first argument. */
+  what: string | Program;
+  args: Argument[];
+  binary: boolean;
+  server: Server;
+  /** Set to bypass a Cluster's routing. */
+  node: Redis | undefined;
 }
 
 export interface BatchedOptions {
@@ -25,22 +55,28 @@ export interface BatchedOptions {
   orderKey?: OrderKey;
 }
 
-/**
- * One role's link to Redis. Every call settles within a bound, runs at most once, and rejects with a
- * CorralError. Emits `up` on each connection and `down` when one is lost, on a Cluster also for one master.
- */
-export class Connection extends EventEmitter<{ up: []; down: [] }> {
+interface ConnectionEvents {
+  /** A connection was made, on a Cluster also to one master. The server may have restarted meanwhile. */
+  up: [];
+  /** The server, or one master of a Cluster, is away. A socket that is replaced at once does not count. */
+  down: [];
+  /** The address led to a replica, and now leads to a primary. */
+  failover: [];
+  /** It cannot connect, and waiting will not mend that. Emitted once for each reason. */
+  misconfigured: [CorralError];
+}
+
+/** One role's link to Redis. Every call settles within a bound, runs at most once, and rejects with a CorralError. */
+export class Connection extends EventEmitter<ConnectionEvents> {
   /** The ioredis client underneath. Its calls have none of this class's error handling. */
   readonly client: Client;
+  private readonly breaker: Breaker;
   private readonly tick = new Tick(() => !isCluster(this.client) && this.client.commandQueue.length === 0);
   private readonly batchers = new Map<Program, Batcher<ScriptCall, unknown>>();
-  private readonly sentPrograms = new Map<string, Set<Program>>();
-  /** The calls that wait for the first connection, oldest first. */
-  private readonly held: (() => void)[] = [];
+  private readonly servers = new Map<string, Server>();
+  private readonly wholeClient: Server;
+  private readonly firstConnection: Promise<void>;
   private readonly cleanUps: (() => void)[] = [];
-  private lostNodes: LostNodes | undefined;
-  private firstConnection: Promise<void> | undefined;
-  private lastFailure: Error | undefined;
   private closing: Promise<void> | undefined;
   private closed = false;
 
@@ -52,19 +88,25 @@ export class Connection extends EventEmitter<{ up: []; down: [] }> {
     super();
     this.setMaxListeners(0);
     this.client = openClient(target, timeoutMs);
+    this.breaker = new Breaker(this.client, timeoutMs);
     this.cleanUps.push(watchForStalls(() => this.nodes("all"), timeoutMs));
-    this.trackState();
+    this.wholeClient = this.serverAt(WHOLE_CLIENT);
+    this.firstConnection = this.wholeClient.gate.passed();
+    this.passOnEvents();
     if (isClient(target)) this.endWith(target);
   }
 
+  /** Whether it is connected now. */
   get isUp(): boolean {
     return this.client.status === "ready";
   }
 
+  /** Whether the server is a Redis Cluster. */
   get isCluster(): boolean {
     return this.client.isCluster;
   }
 
+  /** The number of the database in use. */
   get database(): number {
     return isCluster(this.client) ? 0 : (this.client.options.db ?? 0);
   }
@@ -81,12 +123,12 @@ export class Connection extends EventEmitter<{ up: []; down: [] }> {
 
   /** Runs one plain command. */
   command<Reply>(name: string, ...args: Argument[]): Promise<Reply> {
-    return this.send(() => this.client.call(name, args) as Promise<Reply>, args[0]);
+    return this.send({ what: name, args, binary: false, server: this.serverOf(args[0]), node: undefined });
   }
 
   /** Runs one plain command on one of `nodes()`. */
   commandOn<Reply>(node: Redis, name: string, ...args: Argument[]): Promise<Reply> {
-    return this.send(() => node.call(name, args) as Promise<Reply>);
+    return this.send({ what: name, args, binary: false, server: this.serverBehind(node), node });
   }
 
   /** Runs a script now, in a call of its own. */
@@ -95,7 +137,7 @@ export class Connection extends EventEmitter<{ up: []; down: [] }> {
     keys: readonly string[],
     args: NoInfer<Args>,
   ): Promise<Reply> {
-    return this.evaluate(script.single, script.binary, [keys.length, ...keys, ...args]);
+    return this.evaluate(script.single, script.binary, ["", keys.length, ...keys, ...args]);
   }
 
   /** Runs a short script, in one call with this tick's other uses of it. Takes under 8,000 arguments. */
@@ -123,14 +165,24 @@ export class Connection extends EventEmitter<{ up: []; down: [] }> {
   }
 
   /** Resolves once the first connection is made, or the time for it has passed. */
-  async firstAttempt(): Promise<void> {
-    await this.firstConnection;
+  firstAttempt(): Promise<void> {
+    return this.firstConnection;
+  }
+
+  /** @internal Waits out a reconnection, and gives the masters that it has. Rejects if it is not connected. */
+  async someMasters(): Promise<Redis[]> {
+    await this.wholeClient.gate.passed();
+    if (!this.isUp) throw this.notConnected();
+    return this.nodes("master");
   }
 
   /** For work that must leave none out: `nodes` omits a master that is away, and this rejects. */
   async everyMaster(): Promise<Redis[]> {
-    await this.firstConnection;
-    if (!this.isUp || this.lostNodes?.hasMaster) throw notConnected(this.role, this.lastFailure);
+    await this.someMasters();
+    if (!isCluster(this.client)) return [this.client];
+    const addresses = [...new Set(this.client.slots.map(([master]) => master ?? WHOLE_CLIENT))];
+    await Promise.all(addresses.map((address) => this.serverAt(address).gate.passed()));
+    if (addresses.some((address) => this.breaker.stateOf(address) !== "up")) throw this.notConnected();
     return this.nodes("master");
   }
 
@@ -139,12 +191,21 @@ export class Connection extends EventEmitter<{ up: []; down: [] }> {
     await Promise.all((await this.everyMaster()).map((node) => this.commandOn(node, "PING")));
   }
 
+  /** @internal Writes nothing, and rejects as a write to that node would. */
+  async tryWriting(node: Redis): Promise<void> {
+    const server = this.serverBehind(node);
+    // A command counts towards the limit while it runs, so a server that is all but full takes a small one.
+    const ballastBytes = server.refusedBytes && server.refusedBytes + MEMORY_MARGIN_BYTES;
+    await this.commandOn(node, "EVAL", EMPTY_WRITE, 0, Buffer.alloc(Math.min(ballastBytes, MAX_TRIAL_BYTES)));
+    server.refusedBytes = 0;
+  }
+
   /** Lets the calls already made finish, then disconnects. */
   close(): Promise<void> {
     this.closing ??= (async () => {
       this.tick.flush();
+      await Promise.all([...this.servers.values()].map(({ gate }) => gate.passed()));
       // Replies come in order, so the answer to a ping follows them all.
-      await this.firstConnection;
       await Promise.allSettled(this.nodes("master").map((node) => this.commandOn(node, "PING")));
       this.closed = true;
       for (const cleanUp of this.cleanUps) cleanUp();
@@ -153,104 +214,117 @@ export class Connection extends EventEmitter<{ up: []; down: [] }> {
     return this.closing;
   }
 
-  private async runTogether<Args extends readonly Argument[]>(
+  private runTogether<Args extends readonly Argument[]>(
     { single, batch, binary }: Script<Args, unknown>,
     calls: ScriptCall[],
   ): Promise<unknown[]> {
     const alone = calls.length === 1;
-    const words: Argument[] = [0];
+    const words: Argument[] = ["", 0];
     for (const call of calls) for (const key of call.keys) words.push(key);
-    words[0] = words.length - 1;
+    words[1] = words.length - 2;
     if (!alone) words.push(`[${calls.map(({ keys, args }) => `${keys.length},${args.length}`).join()}]`);
     for (const call of calls) for (const arg of call.args) words.push(arg);
-    if (alone) return [await this.evaluate(single, binary, words)];
-    const replies = await this.evaluate<unknown[]>(batch, binary, words);
-    return replies.map((reply) => (reply instanceof Error ? explainFailure(this.role, reply) : reply));
+    if (alone) return this.evaluate(single, binary, words).then((reply) => [reply]);
+    return this.evaluate<unknown[]>(batch, binary, words).then((replies) =>
+      replies.map((reply) => (reply instanceof Error ? explainFailure(this.role, reply) : reply)),
+    );
   }
 
-  private evaluate<Reply>(program: Program, binary: boolean, words: Argument[]): Promise<Reply> {
-    const call = (name: string, code: string) =>
-      this.client[binary ? "callBuffer" : "call"](name, [code, ...words]) as Promise<Reply>;
-    return this.send(() => {
-      const sent = this.programsSentTo(words[1]);
-      if (!sent.has(program)) {
-        sent.add(program);
-        return call("eval", program.source);
-      }
-      return call("evalsha", program.sha).catch((error: Error) => {
-        if (!error.message.startsWith("NOSCRIPT")) throw error;
-        // The others are gone too, and a call that needs a second try can be overtaken.
-        sent.clear();
-        // NOSCRIPT means that nothing ran, so sending the source cannot run it twice.
-        return call("eval", program.source);
-      });
-    }, words[1]);
+  private evaluate<Reply>(program: Program, binary: boolean, args: Argument[]): Promise<Reply> {
+    return this.send({ what: program, args, binary, server: this.serverOf(args[2]), node: undefined });
   }
 
-  /** Each node of a Cluster has a script cache of its own. */
-  private programsSentTo(key: Argument | undefined): Set<Program> {
-    const node = isCluster(this.client) ? (this.client.slots[keySlot(String(key))]?.[0] ?? "") : "";
-    let sent = this.sentPrograms.get(node);
-    if (!sent) {
-      sent = new Set();
-      this.sentPrograms.set(node, sent);
-    }
-    return sent;
-  }
-
-  private send<Reply>(write: () => Promise<Reply>, key?: Argument): Promise<Reply> {
+  private send<Reply>(request: Request): Promise<Reply> {
     this.tick.flush();
-    if (!this.firstConnection) return this.sendNow(write, key);
-    return new Promise((resolve) => this.held.push(() => resolve(this.sendNow(write, key))));
+    const { gate } = request.server;
+    return gate.isOpen() ? this.write(request) : gate.hold(() => this.write(request));
   }
 
-  private sendNow<Reply>(write: () => Promise<Reply>, key?: Argument): Promise<Reply> {
+  private write<Reply>(request: Request, isRepeat = false): Promise<Reply> {
+    const { address } = request.server.gate;
     if (this.closed) return Promise.reject(new CorralError("CLOSED", "the Redis connection was closed."));
-    if (!this.isUp || (typeof key === "string" && this.lostNodes?.holds(key))) {
-      return Promise.reject(notConnected(this.role, this.lastFailure));
-    }
-    // A Cluster client can hold a command between redirections, where the watchdog does not see it.
-    const reply = this.isCluster
-      ? withDeadline(write(), 2 * this.timeoutMs, () => noReply(this.role))
-      : write();
-    return reply.catch((error) => Promise.reject(explainFailure(this.role, error)));
+    if (this.breaker.stateOf(address) !== "up") return Promise.reject(this.notConnected());
+    const client = request.node ? (this.breaker.socketAt(address) ?? request.node) : this.client;
+    const sent = client.sendCommand(commandFor(request)) as Promise<Reply>;
+    const reply = this.client.isCluster ? this.whileRouted(sent, address) : sent;
+    return reply.catch((error) => this.recover<Reply>(request, error, isRepeat));
   }
 
-  private trackState(): void {
-    const events: EventEmitter = this.client;
-    let wasUp = false;
-    // When SELECT is refused, ioredis carries on in database 0. That socket is ended, and the reason kept.
-    let wrongDatabase = false;
-    events.on("error", (error: Error & { lastNodeError?: Error; command?: { name: string } }) => {
-      if (wrongDatabase) return;
-      // A Cluster's own error says only that every node failed.
-      this.lastFailure = error.lastNodeError ?? error;
-      wrongDatabase = error.name === "ReplyError" && error.command?.name === "select";
-      if (wrongDatabase) this.client.disconnect(true);
+  /** Sends a request again only after a refusal which proves that nothing of it ran. */
+  private recover<Reply>(request: Request, error: Error, isRepeat: boolean): Promise<Reply> {
+    const { server } = request;
+    if (error.message.startsWith("NOSCRIPT") && typeof request.what !== "string") {
+      // The others are gone too, and a call that needs a second try can be overtaken.
+      server.programs.clear();
+      return this.write(request, isRepeat);
+    }
+    // A primary that was demoted keeps its sockets open, while its address moves on to the new one.
+    const mayHaveMoved = isFromReplica(error) && !isRepeat && !this.isCluster && !this.closing;
+    if (mayHaveMoved && server.gate.replaceSocket(() => this.announceFailover())) {
+      return server.gate.hold(() => this.write(request, true));
+    }
+    const failure = explainFailure(this.role, error);
+    if (failure.code === "REDIS_FULL") server.refusedBytes ||= bytesOf(request.args);
+    throw failure;
+  }
+
+  private announceFailover(): void {
+    this.commandOn(this.client as Redis, "EVAL", EMPTY_WRITE, 0).then(
+      () => this.emit("failover"),
+      () => undefined,
+    );
+  }
+
+  /** A Cluster client holds a command while it or the node connects, where the watchdog does not see it. */
+  private whileRouted<Reply>(sent: Promise<Reply>, address: string): Promise<Reply> {
+    let late: Error | undefined;
+    return withDeadline(sent, 2 * this.timeoutMs, () => (late = noReply(this.role))).catch((error) => {
+      const isWatched = this.isUp && this.breaker.socketAt(address)?.status === "ready";
+      if (error === late && isWatched) return this.whileRouted(sent, address);
+      throw error;
     });
-    events.on("ready", () => {
-      if (wrongDatabase) return;
-      wasUp = true;
-      this.lastFailure = undefined;
-      this.sentPrograms.clear();
+  }
+
+  private serverOf(key: Argument | undefined): Server {
+    if (!isCluster(this.client) || key === undefined) return this.wholeClient;
+    return this.serverAt(this.client.slots[keySlot(String(key))]?.[0] ?? WHOLE_CLIENT);
+  }
+
+  private serverBehind(node: Redis): Server {
+    return this.isCluster ? this.serverAt(addressOf(node.options)) : this.wholeClient;
+  }
+
+  private serverAt(address: string): Server {
+    let server = this.servers.get(address);
+    if (!server) {
+      server = {
+        gate: new CallGate(this.breaker, address, this.timeoutMs),
+        programs: new Set(),
+        refusedBytes: 0,
+      };
+      this.servers.set(address, server);
+    }
+    return server;
+  }
+
+  private notConnected(): CorralError {
+    return notConnected(this.role, this.breaker.lastFailure);
+  }
+
+  private passOnEvents(): void {
+    let reported: string | undefined;
+    this.breaker.on("up", () => {
+      reported = undefined;
+      for (const { programs } of this.servers.values()) programs.clear();
       this.emit("up");
     });
-    events.on("close", () => {
-      if (wasUp && !this.closed) this.emit("down");
-      wasUp = false;
-      wrongDatabase = false;
+    this.breaker.on("down", () => this.closed || this.emit("down"));
+    this.breaker.on("failure", () => {
+      const error = this.notConnected();
+      if (error.code !== "REDIS_DENIED" || error.message === reported) return;
+      reported = error.message;
+      this.emit("misconfigured", error);
     });
-    if (isCluster(this.client)) {
-      this.lostNodes = new LostNodes(this.client, () => {
-        if (this.isUp) this.emit(this.lostNodes?.hasMaster ? "down" : "up");
-      });
-    }
-    const connected = new Promise<void>((resolve) => events.once("ready", resolve));
-    const stopWaiting = () => {
-      this.firstConnection = undefined;
-      for (const send of this.held.splice(0)) send();
-    };
-    this.firstConnection = withDeadline(connected, this.timeoutMs, Error).then(stopWaiting, stopWaiting);
   }
 
   /** A program that quits its own client expects to exit, so the copy must not outlive it. */
@@ -262,4 +336,14 @@ export class Connection extends EventEmitter<{ up: []; down: [] }> {
     original.on("end", end).on("connecting", resume);
     this.cleanUps.push(() => original.off("end", end).off("connecting", resume));
   }
+}
+
+/** A script goes as its source the first time, and as its hash after that. */
+function commandFor({ what, args, binary, server }: Request): Command {
+  const options = binary ? AS_BYTES : AS_TEXT;
+  if (typeof what === "string") return new Command(what, args, options);
+  const isCached = server.programs.has(what);
+  if (!isCached) server.programs.add(what);
+  args[0] = isCached ? what.sha : what.source;
+  return new Command(isCached ? "evalsha" : "eval", args, options);
 }

@@ -3,7 +3,7 @@ import type { EventEmitter } from "node:events";
 import type { Redis } from "ioredis";
 import { withDeadline } from "../support/deadline.js";
 import { CorralError, type ErrorListener } from "../support/errors.js";
-import { reconnectDelayMs } from "./client.js";
+import { openSideClient, reconnectDelayMs } from "./client.js";
 import type { Connection } from "./connection.js";
 import { explainFailure, notConnected } from "./failures.js";
 import { watchForStalls } from "./watchdog.js";
@@ -43,6 +43,8 @@ export class Subscriber {
   ) {
     // The connection ends with a client that the caller passed in, and nothing may outlive that.
     (connection.client as EventEmitter).on("end", () => this.client?.disconnect());
+    // A demoted primary keeps this socket open too, and may never hear what its successor publishes.
+    connection.on("failover", () => this.client?.disconnect());
   }
 
   /** The listener is called in the AsyncLocalStorage context of this call, not in that of the socket. */
@@ -55,8 +57,11 @@ export class Subscriber {
     const listeners = this.channels.get(channel) ?? new Set();
     this.channels.set(channel, listeners.add(listener));
     const { role, timeoutMs } = this.connection;
-    const confirmed = withDeadline(this.subscribe(channel), 2 * timeoutMs, () =>
-      notConnected(role, undefined),
+    const subscribed = this.subscribe(channel);
+    // Only connecting has a deadline. The confirmation may then queue behind large messages, under the watchdog.
+    const connected = Promise.race([subscribed, this.opening?.catch(() => subscribed)]);
+    const confirmed = withDeadline(connected, 2 * timeoutMs, () => notConnected(role, undefined)).then(
+      () => subscribed,
     );
     // A listener that only wants hints need not await it.
     confirmed.catch(() => undefined);
@@ -100,22 +105,15 @@ export class Subscriber {
   }
 
   private async open(): Promise<Redis> {
-    await this.connection.firstAttempt();
+    const nodes = await this.connection.someMasters();
     this.checkOpen();
-    const nodes = this.connection.nodes("master");
     const node = nodes[Math.floor(Math.random() * nodes.length)];
-    if (!node || !this.connection.isUp) throw notConnected(this.connection.role, undefined);
+    if (!node) throw notConnected(this.connection.role, undefined);
 
-    const client = node.duplicate({
-      lazyConnect: true,
-      retryStrategy: null,
-      sentinelRetryStrategy: () => null,
-    });
+    const client = openSideClient(node);
     this.client = client;
     const stopWatching = watchForStalls(() => [client], this.connection.timeoutMs);
     const pinger = setInterval(() => client.ping().catch(() => undefined), PING_EVERY_MS).unref();
-    // Every failure also ends the client, which is handled below.
-    client.on("error", () => undefined);
     client.on("message", (channel: string, text: string) => this.tell(channel, (each) => each.message(text)));
     client.once("end", () => {
       stopWatching();

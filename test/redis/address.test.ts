@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { parseRedisUrl } from "../../src/redis/address.js";
 import { braced, checkPrefix } from "../../src/redis/keyspace.js";
 
@@ -52,4 +52,32 @@ test("different names never meet in one key, and keep one hash tag", () => {
 
 test.each(["", "a{b}", "a*", "two words"])("the prefix %j is refused", (prefix) => {
   expect(() => checkPrefix(prefix)).toThrow("INVALID_SETTING");
+});
+
+test.each([
+  ["redis://host?password=p%26w&username=app&db=2", { username: "app", password: "p&w", db: 2 }],
+  ["redis://host?family=6&connectionName=web", { family: 6, connectionName: "web" }],
+  ["redis://host?family=0&tls=false", { family: 0, tls: undefined }],
+  ["redis://host?tls=true", { tls: {} }],
+  ["redis+cluster://host?ssl=True&password=pw", { redisOptions: { tls: {}, password: "pw" } }],
+  ["redis+sentinel://host/main?tls=1", { tls: {}, sentinelTLS: {}, enableTLSForSentinelMode: true }],
+])("the settings of %s are honoured", (url, address) => {
+  const warn = vi.spyOn(process, "emitWarning").mockImplementation(() => undefined);
+  onTestFinished(() => warn.mockRestore());
+  expect(parseRedisUrl(url)).toMatchObject(address);
+  expect(warn).not.toHaveBeenCalled();
+});
+
+test.each([
+  ["redis://host?ssl_cert_reqs=secret", "ssl_cert_reqs", {}],
+  ["redis://host?family=secret", "family", {}],
+  ["rediss://host?tls=false", "tls", { tls: {} }],
+  ["redis://:first@host?password=secret", "password", { password: "first" }],
+  ["redis+sentinel://host/main?db=3", "db", { db: 0 }],
+])("%s warns that it ignores %s, without its value", (url, name, address) => {
+  const warn = vi.spyOn(process, "emitWarning").mockImplementation(() => undefined);
+  onTestFinished(() => warn.mockRestore());
+  expect(parseRedisUrl(url)).toMatchObject(address);
+  expect(warn.mock.calls.map(([message]) => message)).toEqual([expect.stringContaining(`"${name}"`)]);
+  expect(warn.mock.calls[0][0]).not.toContain("secret");
 });

@@ -2,25 +2,9 @@ import { once } from "node:events";
 import { Redis } from "ioredis";
 import { expect, onTestFinished, test } from "vitest";
 import { createToolkit } from "../../src/index.js";
-import { script } from "../../src/redis/script.js";
 import { startProxy } from "../support/fault-proxy.js";
 import { openKit, startRedis } from "../support/stores.js";
-
-const count = script<[], number>(`#!lua
-  return redis.call('INCR', KEYS[1])
-`);
-
-const codeOf = (call: Promise<unknown>) =>
-  call.then(
-    () => "ok",
-    (error) => error.code,
-  );
-
-async function connected(redis) {
-  const connection = openKit({ redis }).connections.state;
-  await expect.poll(() => connection.isUp).toBe(true);
-  return connection;
-}
+import { codeOf, connected, count } from "./support.js";
 
 test("a frozen server fails the calls in flight, then fails new ones unsent, then recovers", async () => {
   const server = await startRedis();

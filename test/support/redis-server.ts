@@ -39,7 +39,14 @@ export async function launchRedis(config: RedisConfig = {}, flags: string[] = []
     /** Runs one command, on a connection of its own. */
     async call(name: string, ...args: (string | number)[]) {
       const password = config.requirepass as string | undefined;
-      const client = new Redis({ port, host: "127.0.0.1", password, protocol: 2, retryStrategy: null });
+      const client = new Redis({
+        port,
+        host: "127.0.0.1",
+        password,
+        protocol: 2,
+        retryStrategy: null,
+        enableReadyCheck: false,
+      });
       return client.call(name, ...args).finally(() => client.disconnect());
     },
     async remove() {

@@ -27,18 +27,38 @@ test("a certificate that is not trusted, or is for another name, is refused and 
     failureOf(`rediss://${host}:${port}`),
     failureOf({ host, port, tls: { ca: cert } }),
   ]);
-  expect([untrusted.code, misnamed.code]).toEqual(["REDIS_UNAVAILABLE", "REDIS_UNAVAILABLE"]);
+  expect([untrusted.code, misnamed.code]).toEqual(["REDIS_DENIED", "REDIS_DENIED"]);
+  expect(untrusted.message).toMatch(/not trusted.*NODE_EXTRA_CA_CERTS/);
+  expect(misnamed.message).toMatch(/for another name/);
   expect(untrusted.cause.message).toMatch(/self.signed/);
   expect(misnamed.cause.message).toMatch(/does not match/);
 });
 
-test("a rediss:// URL names its host in the handshake, for proxies that route by it", async () => {
+test.each([
+  ["rediss://localhost:PORT"],
+  ["redis://localhost:PORT?tls=true"],
+  ["rediss+cluster://localhost:PORT"],
+  ["rediss+sentinel://localhost:PORT/main"],
+])("%s names its host in the handshake, and an untrusted certificate is no outage", async (url) => {
   const { cert, key } = makeCertificate();
   const names = new Set();
   const SNICallback = (name, done) => done(null, void names.add(name));
   const server = createServer({ cert, key, SNICallback }).listen(0, host);
   onTestFinished(() => void server.close());
   await once(server, "listening");
-  openKit({ redis: `rediss://localhost:${(server.address() as AddressInfo).port}` });
+  const redis = url.replace("PORT", String((server.address() as AddressInfo).port));
+  const errors = [];
+  const kit = openKit({ redis, onError: (error) => errors.push(error.message) });
   await expect.poll(() => [...names]).toEqual(["localhost"]);
+  const message = expect.stringMatching(/certificate that is not trusted/);
+  expect((await kit.healthDetails()).state).toEqual({ status: "down", condition: "misconfigured", message });
+  expect(errors).toEqual([message]);
+});
+
+test("a server that wants a client certificate says so", async () => {
+  const { config, cert } = makeCertificate();
+  const settings = { ...(await config()), "tls-auth-clients": "yes" };
+  await startRedis(settings);
+  const failure = await failureOf({ host, port: settings["tls-port"], tls: { ca: cert } });
+  expect(failure.message).toMatch(/^REDIS_DENIED.*client certificate/);
 });
