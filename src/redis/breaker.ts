@@ -10,6 +10,9 @@ export type ServerState = "up" | "connecting" | "down";
 /** The address of the client as a whole: the one server, or a Cluster whichever of its nodes serves. */
 export const WHOLE_CLIENT = "";
 
+/** These follow a refusal, or arrive in its place, and must not hide it. */
+const SAYS_NOTHING = /Connection is closed\.$|ECONNRESET|EPIPE/;
+
 type ClientError = Error & { lastNodeError?: Error; command?: { name: string } };
 
 /**
@@ -78,7 +81,9 @@ export class Breaker extends EventEmitter<{ up: []; down: []; change: []; failur
       if (this.isWrongDatabase) return;
       // A Cluster's own error says only that every node failed.
       const reason = error.lastNodeError ?? error;
-      this.lastFailure = reason.message.endsWith("Connection is closed.") ? (socketError ?? reason) : reason;
+      this.lastFailure = SAYS_NOTHING.test(reason.message)
+        ? (socketError ?? this.lastFailure ?? reason)
+        : reason;
       this.emit("failure", this.lastFailure);
       // When SELECT is refused, ioredis carries on in database 0. That socket is ended, and the reason kept.
       this.isWrongDatabase = error.name === "ReplyError" && error.command?.name === "select";

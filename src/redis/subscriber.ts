@@ -6,7 +6,7 @@ import { CorralError, type ErrorListener } from "../support/errors.js";
 import { openSideClient, reconnectDelayMs } from "./client.js";
 import type { Connection } from "./connection.js";
 import { explainFailure, notConnected } from "./failures.js";
-import { watchForStalls } from "./watchdog.js";
+import { SilenceError, watchForStalls } from "./watchdog.js";
 
 /** A half-open socket looks healthy, and a subscriber sends nothing else that would show it. */
 const PING_EVERY_MS = 1_000;
@@ -35,6 +35,8 @@ export class Subscriber {
   private opening: Promise<Redis> | undefined;
   private failedAttempts = 0;
   private retryTimer: NodeJS.Timeout | undefined;
+  private wentSilent = false;
+  private hasReportedRefusal = false;
   private closed = false;
 
   constructor(
@@ -86,14 +88,37 @@ export class Subscriber {
 
   private async subscribe(channel: string): Promise<void> {
     try {
-      await (await this.connect()).subscribe(channel);
+      await this.sendSubscribe(channel);
     } catch (error) {
       this.checkOpen();
       if (this.channels.has(channel)) this.unheard.add(channel);
       this.retrySoon();
       const failure = explainFailure(this.connection.role, error);
+      if (failure.code === "REDIS_DENIED" && (error as Error).name === "ReplyError")
+        this.reportRefusal(failure);
       throw failure.code === "REDIS_NO_REPLY" ? notConnected(this.connection.role, error as Error) : failure;
     }
+  }
+
+  /** An open socket may have been closed while the process was frozen. Subscribing twice does no harm. */
+  private async sendSubscribe(channel: string): Promise<void> {
+    const wasOpen = this.client?.status === "ready";
+    const client = await this.connect();
+    try {
+      await client.subscribe(channel);
+    } catch (error) {
+      const wasClosed = wasOpen && (error as Error).name !== "ReplyError" && !this.wentSilent;
+      if (!wasClosed || !this.channels.has(channel)) throw error;
+      if (client.status !== "end") await new Promise((resolve) => client.once("end", resolve));
+      await (await this.connect()).subscribe(channel);
+    }
+  }
+
+  /** Workers fall back on polling and say nothing, so the missing grant would show only as slowness. */
+  private reportRefusal(failure: CorralError): void {
+    if (this.hasReportedRefusal) return;
+    this.hasReportedRefusal = true;
+    this.onError(failure);
   }
 
   private connect(): Promise<Redis> {
@@ -114,6 +139,10 @@ export class Subscriber {
     this.client = client;
     const stopWatching = watchForStalls(() => [client], this.connection.timeoutMs);
     const pinger = setInterval(() => client.ping().catch(() => undefined), PING_EVERY_MS).unref();
+    this.wentSilent = false;
+    client.on("error", (error) => {
+      this.wentSilent ||= error instanceof SilenceError;
+    });
     client.on("message", (channel: string, text: string) => this.tell(channel, (each) => each.message(text)));
     client.once("end", () => {
       stopWatching();

@@ -1,47 +1,22 @@
 import { setTimeout as pause, setImmediate } from "node:timers/promises";
 import { expect, test } from "vitest";
 import type { Role } from "../../src/index.js";
-import { TICK_MS, withDeadline } from "../../src/support/deadline.js";
-import { openStream } from "../support/event-stream.js";
+import { TICK_MS } from "../../src/support/deadline.js";
 import { startProxy } from "../support/fault-proxy.js";
-import { openSql, startShop } from "../support/shop.js";
-import { newDatabase, newPrefix, openKit, startRedis } from "../support/stores.js";
-import { expected, httpCalls, libraryCalls, type Need, ORDER, outcomes, seed } from "./calls.js";
+import { openSql } from "../support/shop.js";
+import { expected, httpCalls, libraryCalls, outcomes, seed } from "./calls.js";
+import {
+  BOUND_MS,
+  expectEveryCallToMeet,
+  type Fault,
+  refusing,
+  type Stores,
+  startInstance,
+  startStores,
+} from "./scenario.js";
 
-const BOUND_MS = 2_000;
 const AWAY = /^REDIS_(UNAVAILABLE|NO_REPLY)$/;
 
-type Stores = Awaited<ReturnType<typeof startStores>>;
-
-interface Fault {
-  name: string;
-  begin(stores: Stores): unknown;
-  end?(stores: Stores): unknown;
-  /** Every call with another need must succeed. */
-  refused: Partial<Record<Need, RegExp>>;
-  /** What /readyz must name. */
-  down?: string[];
-  /** The instance starts once the fault has begun. */
-  atStart?: boolean;
-}
-
-async function startStores() {
-  const [state, cache, direct] = await Promise.all([
-    startRedis({ appendonly: "yes" }),
-    startRedis(),
-    newDatabase(),
-  ]);
-  return { state, cache, direct, database: await startProxy(direct), prefix: newPrefix() };
-}
-
-/** On the default timeouts, except that Postgres is given time when it is not the store under test. */
-function startInstance({ state, cache, database, prefix }: Stores, testsDatabase = false) {
-  const kit = openKit({ redis: state.url, cacheRedis: cache.url, prefix });
-  return startShop({ kit, database: database.url, ...(testsDatabase && { databaseTimeoutMs: undefined }) });
-}
-
-const refusing = (role: Role, code: RegExp, ...kinds: string[]) =>
-  Object.fromEntries(kinds.map((kind) => [`${role} ${kind}`, code]));
 const away = (role: Role) => refusing(role, AWAY, "read", "write", "removal", "subscription");
 const noDatabase = { database: /^DATABASE_UNAVAILABLE$/ };
 
@@ -138,49 +113,7 @@ const FAULTS: Fault[] = [
 
 test.each(FAULTS)(
   "with $name, every call is served or refused within 2 s, and all recover",
-  async (fault) => {
-    const { down = [] } = fault;
-    const stores = await startStores();
-    let instance = await startInstance(stores, down.includes("database"));
-    const cookie = await seed(instance.url);
-    const callsOf = ({ kit, url }) => [...libraryCalls(kit), ...httpCalls(url, cookie)];
-    let calls = callsOf(instance);
-    await expect.poll(() => outcomes(calls)).toEqual(expected(calls));
-    let stream = await openStream(`${instance.url}/v1/notifications/news/stream`);
-
-    if (fault.atStart) await instance.shop.close();
-    await fault.begin(stores);
-    if (fault.atStart) {
-      instance = await startInstance(stores, down.includes("database"));
-      calls = callsOf(instance);
-    }
-    // The first round meets the fault unawares, and the second after it is known.
-    for (const round of ["first", "second"]) {
-      const seen = await outcomes(calls, BOUND_MS);
-      expect(seen, `${round} round`).toEqual(expected(calls, fault.refused));
-    }
-    const { status, body } = await withDeadline(instance.guest.get("/readyz"), BOUND_MS, Error);
-    expect(Object.keys(body.stores).filter((name) => body.stores[name] === "down")).toEqual(down);
-    expect(status).toBe(down.length === 3 ? 503 : 200);
-
-    await fault.end?.(stores);
-    await expect.poll(async () => (await instance.guest.get("/readyz")).body.status).toBe("ok");
-    await expect.poll(() => outcomes(calls)).toEqual(expected(calls));
-    if (fault.atStart) stream = await openStream(`${instance.url}/v1/notifications/news/stream`);
-    await instance.kit.notifications.publish("news", "back");
-    await stream.gets("back");
-
-    const { kit, shop } = instance;
-    const orders = (await shop.orders.list({ limit: 1_000 })).items.length;
-    await expect
-      .poll(async () => [
-        (await kit.leaderboard("bestsellers").get("RYE"))?.score,
-        (await kit.queue("fulfilment").status()).counts.waiting,
-        (await kit.notifications.history(ORDER.userId)).unread,
-        100_000 - (await shop.catalog.get("RYE")).stock,
-      ])
-      .toEqual([orders, orders, orders, orders]);
-  },
+  expectEveryCallToMeet,
 );
 
 test("an event loop that is busy for longer than every timeout fails no call", async () => {

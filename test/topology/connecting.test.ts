@@ -59,6 +59,9 @@ test("a server that wants a client certificate says so", async () => {
   const { config, cert } = makeCertificate();
   const settings = { ...(await config()), "tls-auth-clients": "yes" };
   await startRedis(settings);
-  const failure = await failureOf({ host, port: settings["tls-port"], tls: { ca: cert } });
-  expect(failure.message).toMatch(/^REDIS_DENIED.*client certificate/);
+  const kit = openKit({
+    redis: { host, port: settings["tls-port"], tls: { ca: cert } },
+    onError: () => undefined,
+  });
+  await expect.poll(async () => (await kit.healthDetails()).state.message).toMatch(/client certificate/);
 });
