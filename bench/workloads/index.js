@@ -15,6 +15,7 @@ export const BY_DEFAULT = [
   "session-latency",
   "leaderboard",
   "http",
+  "http-writes",
   "bytes",
   "stampede",
   "streams",
