@@ -1,4 +1,4 @@
-import type { RequestListener } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import express, { type ErrorRequestHandler, type Express } from "express";
 import type { Logger } from "pino";
 import { notFound } from "../src/express/problems.js";
@@ -69,19 +69,6 @@ const OPTION_NAMES = Object.keys({
 
 /** The whole REST service, as an app that can listen, be driven by supertest, or be mounted in another. */
 export function createApp(options: AppOptions): Express {
-  return assemble(options).app;
-}
-
-/**
- * The same service for a server of Node's own. Express sees only the requests that match no route.
- * @internal
- */
-export function createListener(options: AppOptions): RequestListener {
-  const { app, pipeline } = assemble(options);
-  return (req, res) => pipeline.handle(req, res) || app(req, res);
-}
-
-function assemble(options: AppOptions): { app: Express; pipeline: Pipeline } {
   checkOptions(options);
   const app = express();
   app.enable("strict routing").enable("case sensitive routing").disable("x-powered-by");
@@ -98,6 +85,8 @@ function assemble(options: AppOptions): { app: Express; pipeline: Pipeline } {
     isMounted = true;
     headers.leaveHstsToHost();
   });
+  // `authenticate` is promised Express's own request.
+  if (!options.authenticate) goFirst(app, pipeline);
   app.use((req, res, next) => pipeline.handle(req, res) || next());
   app.get("/docs/", (_req, res) => res.redirect(308, "../docs"));
   app.use("/assets", assets());
@@ -105,7 +94,19 @@ function assemble(options: AppOptions): { app: Express; pipeline: Pipeline } {
     isMounted ? next() : pipeline.refuse(req, res, notFound("such route. See /docs")),
   );
   app.use(((error, req, res, _next) => pipeline.refuse(req, res, error)) satisfies ErrorRequestHandler);
-  return { app, pipeline };
+  return app;
+}
+
+/**
+ * Express gives each request and reply a new prototype, which more than doubles the cost of Node's own work
+ * on them. So where a server calls this app itself, with no `next`, the pipeline takes its routes before that.
+ */
+function goFirst(app: Express, pipeline: Pipeline): void {
+  const entry = app as unknown as { handle(req: IncomingMessage, res: ServerResponse, next?: unknown): void };
+  const { handle } = entry;
+  entry.handle = (req, res, next) => {
+    if (next || !pipeline.handle(req, res)) handle.call(app, req, res, next);
+  };
 }
 
 function createPipeline(options: AppOptions, proxies: Proxies, headers: CommonHeaders): Pipeline {

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { destination, type Logger, pino } from "pino";
-import { createListener } from "../../routes/app.js";
+import { createApp } from "../../routes/app.js";
 import type { Toolkit } from "../../src/index.js";
 import { type CleanUp, withCleanUp } from "../clean-up.js";
 import { requireProgram } from "../embedded/programs.js";
@@ -33,7 +33,7 @@ export async function serve(settings: Settings): Promise<void> {
     const server = await listen(settings);
     try {
       const { kit, shop } = await stores.openShop();
-      const listener = createListener({
+      const app = createApp({
         ...appSettings(settings),
         kit,
         shop,
@@ -50,7 +50,7 @@ export async function serve(settings: Settings): Promise<void> {
         shop.warm().catch(onError),
         logFindings(kit, logger).catch(onError),
       ]);
-      server.serve(listener);
+      server.serve(app);
       isServing = true;
       if (folder) folder.self.url = server.url;
       console.log(welcome(server.url, keyFile) + outageNotice({ ...redis, database }));

@@ -6,6 +6,7 @@ import { MAX_JSON_BYTES } from "../../src/support/json.js";
 
 const MAX_NESTING = 64;
 
+const UTF_8 = new TextDecoder();
 const readText = express.text({ limit: MAX_JSON_BYTES, type: () => true });
 
 export interface JsonBody {
@@ -19,19 +20,43 @@ export async function readJson(
   req: IncomingMessage & { body?: unknown },
   res: ServerResponse,
 ): Promise<JsonBody> {
-  const { "content-length": length = "0", "transfer-encoding": chunked, "content-type": type } = req.headers;
+  const {
+    "content-length": length = "0",
+    "transfer-encoding": chunked,
+    "content-type": type,
+    "content-encoding": encoding,
+  } = req.headers;
+  if (req.destroyed && !req.readableEnded) throw malformed();
   if (length === "0" && !chunked) return { value: {}, text: undefined };
-  if (type !== "application/json") checkType(type);
+  // A body that is sure to end within the limit, as nearly all are, needs no decoder and no counting.
+  const isPlain = type === "application/json" && !chunked && !encoding && Number(length) <= MAX_JSON_BYTES;
+  const text = isPlain && req.readable ? await collect(req) : await decode(req, res);
+  req.body = text === undefined ? (req.body ?? {}) : parse(text);
+  checkValues(req.body, 1);
+  return { value: req.body, text };
+}
+
+function collect(req: IncomingMessage): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    req.on("data", (chunk) => chunks.push(chunk));
+    req.on("end", () => resolve(UTF_8.decode(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks))));
+    req.on("error", () => reject(malformed()));
+  });
+}
+
+async function decode(
+  req: IncomingMessage & { body?: unknown },
+  res: ServerResponse,
+): Promise<string | undefined> {
+  checkType(req.headers["content-type"]);
   const failure = await new Promise<{ status?: number } | undefined>((resolve) =>
     readText(req, res, resolve),
   );
   if (failure?.status === 413) throw new CorralError("TOO_LARGE", "a JSON body may be 1 MB at most.");
   if (failure?.status === 415) throw notUtf8();
   if (failure) throw malformed();
-  const text = typeof req.body === "string" ? req.body : undefined;
-  req.body = text === undefined ? (req.body ?? {}) : parse(text);
-  checkValues(req.body, 1);
-  return { value: req.body, text };
+  return typeof req.body === "string" ? req.body : undefined;
 }
 
 function checkType(header = ""): void {

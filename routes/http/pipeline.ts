@@ -79,7 +79,8 @@ export class Pipeline {
       if (call.preconditions && !route.conditional) call.preconditions.check(await this.tagAtPath(call));
       const answer = await route.handle(call);
       if (!res.headersSent) send(res, answer instanceof Reply ? answer : new Reply(usualStatus, answer));
-      log.served({ requestId, route: name, status: res.statusCode }, performance.now() - startedAt);
+      const durationMs = Math.round(performance.now() - startedAt);
+      log.served({ requestId, route: name, status: res.statusCode, durationMs });
     } catch (error) {
       this.fail(res, error, requestId, name);
     }

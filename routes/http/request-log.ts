@@ -14,8 +14,8 @@ export interface Served {
 export class RequestLog {
   constructor(private readonly logger: Logger | undefined) {}
 
-  served(entry: Served, durationMs: number): void {
-    this.logger?.debug({ ...entry, durationMs: Math.round(durationMs) }, "request served");
+  served(entry: Served & { durationMs: number }): void {
+    this.logger?.debug(entry, "request served");
   }
 
   failed(entry: Served, { status, code }: CorralError, thrown: unknown): void {

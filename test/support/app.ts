@@ -3,15 +3,16 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import request from "supertest";
 import { onTestFinished } from "vitest";
-import { type AppOptions, createApp, createListener } from "../../routes/app.js";
+import { type AppOptions, createApp } from "../../routes/app.js";
 import { checkReply } from "./contract.js";
 import { openKit } from "./stores.js";
 
 export const API_KEY = "test-key-that-may-do-everything";
 export const SESSION_SECRET = "test-secret-for-session-cookies-only";
 
-/** With TEST_DOOR=direct, requests reach the pipeline as in `corral serve`, and not through Express. */
-const createDoor = process.env.TEST_DOOR === "direct" ? createListener : createApp;
+/** A server calls the pipeline directly, as in `corral serve`. With TEST_DOOR=express, Express comes before it. */
+const behindDoor = (app) =>
+  process.env.TEST_DOOR === "express" ? (req, res) => app(req, res, () => res.destroy()) : app;
 
 /** A supertest client that sends `headers`, and checks every reply against the API document. */
 export function clientFor(url: string, headers: Record<string, string> = {}) {
@@ -33,14 +34,14 @@ export function clientFor(url: string, headers: Record<string, string> = {}) {
 export async function startApp(options: Partial<AppOptions> = {}) {
   const kit = options.kit ?? openKit();
   const stopping = new AbortController();
-  const app = createDoor({
+  const app = createApp({
     apiKeys: [API_KEY],
     sessionSecret: SESSION_SECRET,
     signal: stopping.signal,
     ...options,
     kit,
   });
-  const server = createServer(app).listen({ port: 0, host: "127.0.0.1", backlog: 8_192 });
+  const server = createServer(behindDoor(app)).listen({ port: 0, host: "127.0.0.1", backlog: 8_192 });
   await once(server, "listening");
   onTestFinished(() => {
     stopping.abort();
