@@ -44,9 +44,10 @@ paths:
       operationId: importProducts
       tags:
         - Catalog
-      summary: Create and update products from a CSV file
+      summary: Create and update products from a CSV or .xlsx file
       description: All or nothing, unless `skipInvalid`. Up to 100 MB, in UTF-8 unless `Content-Type` names a
-        charset. A blank cell clears its field, and a column that the file lacks leaves its field alone.
+        charset. Exports of Shopify, WooCommerce, Magento and PrestaShop, and Google's feed, are read as they
+        are. A blank cell clears its field, and a column that the file lacks leaves its field alone.
       security:
         - apiKey:
             - products:write
@@ -54,52 +55,60 @@ paths:
         - in: query
           name: sku
           schema:
-            description: The header of the sku column, if it is not a usual one
+            description: The header of the sku column, if it is not a usual one. Empty leaves it alone
             type: string
             maxLength: 256
-          description: The header of the sku column, if it is not a usual one
+          description: The header of the sku column, if it is not a usual one. Empty leaves it alone
         - in: query
           name: name
           schema:
-            description: The header of the name column, if it is not a usual one
+            description: The header of the name column, if it is not a usual one. Empty leaves it alone
             type: string
             maxLength: 256
-          description: The header of the name column, if it is not a usual one
+          description: The header of the name column, if it is not a usual one. Empty leaves it alone
         - in: query
           name: price
           schema:
-            description: The header of the price column, if it is not a usual one
+            description: The header of the price column, if it is not a usual one. Empty leaves it alone
             type: string
             maxLength: 256
-          description: The header of the price column, if it is not a usual one
+          description: The header of the price column, if it is not a usual one. Empty leaves it alone
         - in: query
           name: category
           schema:
-            description: The header of the category column, if it is not a usual one
+            description: The header of the category column, if it is not a usual one. Empty leaves it alone
             type: string
             maxLength: 256
-          description: The header of the category column, if it is not a usual one
+          description: The header of the category column, if it is not a usual one. Empty leaves it alone
         - in: query
           name: stock
           schema:
-            description: The header of the stock column, if it is not a usual one
+            description: The header of the stock column, if it is not a usual one. Empty leaves it alone
             type: string
             maxLength: 256
-          description: The header of the stock column, if it is not a usual one
+          description: The header of the stock column, if it is not a usual one. Empty leaves it alone
         - in: query
           name: tags
           schema:
-            description: The header of the tags column, if it is not a usual one
+            description: The header of the tags column, if it is not a usual one. Empty leaves it alone
             type: string
             maxLength: 256
-          description: The header of the tags column, if it is not a usual one
+          description: The header of the tags column, if it is not a usual one. Empty leaves it alone
         - in: query
           name: description
           schema:
-            description: The header of the description column, if it is not a usual one
+            description: The header of the description column, if it is not a usual one. Empty leaves it alone
             type: string
             maxLength: 256
-          description: The header of the description column, if it is not a usual one
+          description: The header of the description column, if it is not a usual one. Empty leaves it alone
+        - in: query
+          name: sheet
+          schema:
+            description: The sheet to read, in a workbook where several hold products
+            type: string
+            minLength: 1
+            maxLength: 256
+          description: The sheet to read, in a workbook where several hold products
         - in: query
           name: delimiter
           schema:
@@ -129,9 +138,17 @@ paths:
         - in: query
           name: dryRun
           schema:
-            description: Give the same reply, but write nothing
+            description: Write nothing, and also give `sample` and `previewToken`
             type: boolean
-          description: Give the same reply, but write nothing
+          description: Write nothing, and also give `sample` and `previewToken`
+        - in: query
+          name: previewToken
+          schema:
+            description: From a dry run. If the import would now make other changes, it is a 412 and writes nothing
+            type: string
+            minLength: 1
+            maxLength: 256
+          description: From a dry run. If the import would now make other changes, it is a 412 and writes nothing
       requestBody:
         required: true
         content:
@@ -153,8 +170,18 @@ paths:
                 skipped: 1
                 errors:
                   - line: 7
-                    column: price
+                    column: Price
                     message: The price "call us" is not a number.
+                format: plain
+                columns:
+                  used:
+                    sku: SKU
+                    name: Name
+                    price: Price
+                  consulted: []
+                  ignored:
+                    - Cost
+                warnings: []
               schema:
                 $ref: "#/components/schemas/ImportResult"
         "400":
@@ -6472,7 +6499,7 @@ components:
           type: integer
           minimum: -9007199254740991
           maximum: 9007199254740991
-          description: Bad rows, notes, totals, and rows replaced by a later one
+          description: Bad rows, notes, totals, drafts, parents, and repeated SKUs
         errors:
           type: array
           items:
@@ -6491,12 +6518,111 @@ components:
               - message
             additionalProperties: false
           description: Why rows were skipped, for up to 1,000 of them. The file's first line is 1
+        format:
+          type: string
+          description: "Whose file it is: plain, shopify, woocommerce, magento, prestashop, google. More may be added"
+        sheet:
+          description: "For a workbook: the sheet that was read"
+          type: string
+        columns:
+          type: object
+          properties:
+            used:
+              type: object
+              properties:
+                sku:
+                  type: string
+                name:
+                  type: string
+                price:
+                  type: string
+                category:
+                  type: string
+                stock:
+                  type: string
+                tags:
+                  type: string
+                description:
+                  type: string
+              additionalProperties: false
+              description: The header of the column that feeds each field. Other fields are left alone
+            consulted:
+              type: array
+              items:
+                type: string
+              description: Columns that decide how a row is read, such as a status
+            ignored:
+              type: array
+              items:
+                type: string
+              description: Columns that were not read
+          required:
+            - used
+            - consulted
+            - ignored
+          additionalProperties: false
+        warnings:
+          type: array
+          items:
+            type: object
+            properties:
+              line:
+                type: integer
+                minimum: -9007199254740991
+                maximum: 9007199254740991
+              count:
+                type: integer
+                minimum: -9007199254740991
+                maximum: 9007199254740991
+              message:
+                type: string
+            required:
+              - line
+              - count
+              - message
+            additionalProperties: false
+          description: "What was imported, but perhaps not as meant: its first line, and how many rows"
+        sample:
+          description: "Of a dry run: the first 20 products"
+          type: array
+          items:
+            type: object
+            properties:
+              line:
+                type: integer
+                minimum: -9007199254740991
+                maximum: 9007199254740991
+              outcome:
+                type: string
+                enum:
+                  - created
+                  - updated
+                  - unchanged
+              before:
+                anyOf:
+                  - $ref: "#/components/schemas/Product"
+                  - type: "null"
+                description: The product as it is now. Null if it is new
+              after:
+                $ref: "#/components/schemas/Product"
+            required:
+              - line
+              - outcome
+              - before
+              - after
+            additionalProperties: false
+        previewToken:
+          description: Of a dry run. Send it with the import
+          type: string
       required:
         - created
         - updated
         - unchanged
         - skipped
         - errors
+        - format
+        - columns
+        - warnings
       additionalProperties: false
       example:
         created: 40
@@ -6505,46 +6631,18 @@ components:
         skipped: 1
         errors:
           - line: 7
-            column: price
+            column: Price
             message: The price "call us" is not a number.
-    ListedProduct:
-      type: object
-      properties:
-        sku:
-          type: string
-        name:
-          type: string
-        price:
-          type: string
-          description: A decimal with two to four decimals
-          example: "30.99"
-        category:
-          type:
-            - string
-            - "null"
-        tags:
-          type: array
-          items:
-            type: string
-        inStock:
-          type: boolean
-          description: True too when stock is not counted
-      required:
-        - sku
-        - name
-        - price
-        - category
-        - tags
-        - inStock
-      additionalProperties: false
-      example:
-        sku: FL-001
-        name: Strong white flour, 25 kg
-        price: "30.99"
-        category: flour
-        tags:
-          - campaign
-        inStock: true
+        format: plain
+        columns:
+          used:
+            sku: SKU
+            name: Name
+            price: Price
+          consulted: []
+          ignored:
+            - Cost
+        warnings: []
     Product:
       type: object
       properties:
@@ -6593,6 +6691,44 @@ components:
           - campaign
         description: null
         stock: 200
+    ListedProduct:
+      type: object
+      properties:
+        sku:
+          type: string
+        name:
+          type: string
+        price:
+          type: string
+          description: A decimal with two to four decimals
+          example: "30.99"
+        category:
+          type:
+            - string
+            - "null"
+        tags:
+          type: array
+          items:
+            type: string
+        inStock:
+          type: boolean
+          description: True too when stock is not counted
+      required:
+        - sku
+        - name
+        - price
+        - category
+        - tags
+        - inStock
+      additionalProperties: false
+      example:
+        sku: FL-001
+        name: Strong white flour, 25 kg
+        price: "30.99"
+        category: flour
+        tags:
+          - campaign
+        inStock: true
     Category:
       type: object
       properties:

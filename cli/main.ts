@@ -57,17 +57,22 @@ reporting(
 
 const importCommand = program
   .command("import")
-  .description("create and update products from a CSV file")
+  .description("create and update products from a CSV or .xlsx file")
   .argument("<file>")
   .option("--skip-invalid", "import the sound rows, and report the others")
-  .option("--dry-run", "check and count, but write nothing")
+  .option("--dry-run", "show the columns and the first rows, but write nothing")
+  .option("--preview-token <token>", "from a dry run: make exactly its changes, or none")
+  .option("--sheet <name>", "the sheet to read, in a workbook where several hold products")
   .option("--charset <name>", "the file's encoding, such as windows-1252 (default: utf-8)")
   .option("--delimiter <mark>", ", ; | or tab (default: the one that splits the header row)", (mark) =>
     mark === "tab" ? "\t" : mark,
   )
   .option("--decimal <mark>", ". or , (needed only if the file does not show how to read 2,400)");
 for (const field of ["sku", "name", "price", "category", "stock", "tags", "description"]) {
-  importCommand.option(`--${field} <header>`, `the ${field} column, if its header is not a usual one`);
+  importCommand.option(
+    `--${field} <header>`,
+    `the ${field} column, if its header is not a usual one ("" leaves it alone)`,
+  );
 }
 reporting(importCommand, async (flags: object, file) =>
   (await import("./commands/import.js")).importFile(readSettings(), file, flags),

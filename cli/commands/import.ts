@@ -1,5 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
-import type { ImportOptions, ImportResult, LineError } from "../../src/shop/files/index.js";
+import type { ImportResult, LineError } from "../../src/shop/files/index.js";
+import { type FlatOptions, fromFlatOptions } from "../../src/shop/files/options.js";
 import { checkFileSize } from "../../src/shop/files/text.js";
 import { CorralError, type ErrorCode, hasCode } from "../../src/support/errors.js";
 import { type CleanUp, withCleanUp } from "../clean-up.js";
@@ -7,27 +8,21 @@ import { type Outcome, showProgress } from "../output.js";
 import { loadSecrets } from "../secrets.js";
 import type { Settings } from "../settings.js";
 import { Stores } from "../stores.js";
-
-/** The import route's query, and the charset: one flag for each. */
-export type ImportFlags = ImportOptions["columns"] &
-  Pick<ImportOptions, "delimiter" | "decimal" | "charset" | "skipInvalid" | "dryRun">;
+import { byLine, describeImport } from "./import-report.js";
 
 const SERVICE_TIMEOUT_MS = 600_000;
 
-export function importFile(settings: Settings, path: string, flags: ImportFlags): Promise<Outcome> {
+export function importFile(settings: Settings, path: string, flags: FlatOptions): Promise<Outcome> {
   return withCleanUp(async (cleanUp) => {
     const bytes = await readWithinLimit(path);
     try {
       const result = await importBytes(settings, cleanUp, bytes, flags);
-      const { created, updated, unchanged, skipped, errors } = result;
-      const counts = `${created} created, ${updated} updated, ${unchanged} unchanged, ${skipped} skipped.`;
-      const summary = flags.dryRun ? `Dry run, so nothing was written: ${counts}` : counts;
-      return { result, text: [...byLine(path, errors), summary].join("\n") };
+      return { result, text: describeImport(path, result) };
     } catch (error) {
       if (!hasCode(error, "IMPORT_REJECTED")) throw error;
       const errors = error.facts.errors as LineError[];
       const advice = "Nothing was written. Mend the file, or leave out bad rows with --skip-invalid.";
-      const result = { code: error.code, detail: error.detail, errors };
+      const result = { code: error.code, detail: error.detail, ...error.facts };
       return { result, text: [...byLine(path, errors), advice].join("\n"), failed: true };
     } finally {
       showProgress("");
@@ -47,7 +42,7 @@ async function importBytes(
   settings: Settings,
   cleanUp: CleanUp,
   bytes: Buffer,
-  flags: ImportFlags,
+  flags: FlatOptions,
 ): Promise<ImportResult> {
   showProgress("Opening the stores…");
   const stores = new Stores(settings, cleanUp, () => undefined);
@@ -56,9 +51,8 @@ async function importBytes(
   if (service) return postToService(service, settings, bytes, flags);
 
   const { shop } = await stores.openShop();
-  const { delimiter, decimal, charset, skipInvalid, dryRun, ...columns } = flags;
   return shop.files.import(bytes, {
-    ...{ columns, delimiter, decimal, charset, skipInvalid, dryRun },
+    ...fromFlatOptions(flags),
     onProgress: ({ phase, fraction }) => showProgress(`${phase} ${Math.floor(100 * fraction)}%`),
   });
 }
@@ -67,7 +61,7 @@ async function postToService(
   url: string,
   settings: Settings,
   bytes: Buffer,
-  flags: ImportFlags,
+  flags: FlatOptions,
 ): Promise<ImportResult> {
   const { charset = "utf-8", ...query } = flags;
   const keys = loadSecrets(settings).apiKeys.split(",");
@@ -82,15 +76,18 @@ async function postToService(
       signal: AbortSignal.timeout(SERVICE_TIMEOUT_MS),
     },
   );
-  const body = (await reply.json()) as ImportResult & { code: ErrorCode; detail: string };
+  const body = (await reply.json()) as ImportResult &
+    Record<string, unknown> & { code: ErrorCode; detail: string };
   if (reply.ok) return body;
   const advice = reply.status === 401 ? " Set API_KEYS as the running service has it." : "";
-  throw new CorralError(body.code, body.detail + advice, { errors: body.errors });
-}
-
-/** `file:line: message`, which editors and terminals turn into a link. */
-function byLine(path: string, errors: LineError[]): string[] {
-  return errors.map(
-    ({ line, column, message }) => `${path}:${line}: ${column ? `${column}: ` : ""}${message}`,
-  );
+  const { errors, field, headers, sheets, format, sheet, columns } = body;
+  throw new CorralError(body.code, body.detail + advice, {
+    errors,
+    field,
+    headers,
+    sheets,
+    format,
+    sheet,
+    columns,
+  });
 }

@@ -3,15 +3,17 @@ import type { IncomingMessage } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { parse as parseContentType } from "content-type";
 import { z } from "zod";
-import { DECIMAL_MARKS, DELIMITERS, type Field } from "../../src/shop/files/options.js";
+import { DECIMAL_MARKS, DELIMITERS, type Field, fromFlatOptions } from "../../src/shop/files/options.js";
 import { checkFileSize } from "../../src/shop/files/text.js";
 import { MAX_NAME_LENGTH } from "../../src/support/checks.js";
 import { CorralError } from "../../src/support/errors.js";
 import { Media, route } from "../http/route.js";
-import { QueryFlag } from "../http/schemas.js";
+import { Name, QueryFlag } from "../http/schemas.js";
+import { ImportResult } from "./import-result.js";
 
 /** Browsers on Windows send a .csv file as Excel's type. */
 const CSV_TYPES = ["text/csv", "text/tab-separated-values", "application/csv", "application/vnd.ms-excel"];
+const XLSX_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 const CsvFile = new Media(
   "text/csv",
   "sku,name,price,category,stock,tags,description\nFL-001,Bread flour 25 kg,30.99,flour,120,organic,\n",
@@ -28,7 +30,9 @@ const column = (field: Field) =>
     .string()
     .max(MAX_NAME_LENGTH)
     .optional()
-    .meta({ description: `The header of the ${field} column, if it is not a usual one` });
+    .meta({
+      description: `The header of the ${field} column, if it is not a usual one. Empty leaves it alone`,
+    });
 
 const ImportQuery = z.strictObject({
   sku: column("sku"),
@@ -38,6 +42,9 @@ const ImportQuery = z.strictObject({
   stock: column("stock"),
   tags: column("tags"),
   description: column("description"),
+  sheet: Name.optional().meta({
+    description: "The sheet to read, in a workbook where several hold products",
+  }),
   delimiter: z
     .preprocess(markFrom, z.enum(DELIMITERS))
     .optional()
@@ -47,60 +54,37 @@ const ImportQuery = z.strictObject({
     .optional()
     .meta({ description: "The decimal mark. Needed only if the file does not show how to read `2,400`" }),
   skipInvalid: QueryFlag.optional().meta({ description: "Import the sound rows, and report the others" }),
-  dryRun: QueryFlag.optional().meta({ description: "Give the same reply, but write nothing" }),
+  dryRun: QueryFlag.optional().meta({
+    description: "Write nothing, and also give `sample` and `previewToken`",
+  }),
+  previewToken: Name.optional().meta({
+    description: "From a dry run. If the import would now make other changes, it is a 412 and writes nothing",
+  }),
 });
-
-const ImportResult = z
-  .object({
-    created: z.int(),
-    updated: z.int(),
-    unchanged: z.int(),
-    skipped: z.int().meta({ description: "Bad rows, notes, totals, and rows replaced by a later one" }),
-    errors: z
-      .array(z.object({ line: z.int(), column: z.string().optional(), message: z.string() }))
-      .meta({ description: "Why rows were skipped, for up to 1,000 of them. The file's first line is 1" }),
-  })
-  .meta({
-    id: "ImportResult",
-    example: {
-      created: 40,
-      updated: 2,
-      unchanged: 0,
-      skipped: 1,
-      errors: [{ line: 7, column: "price", message: 'The price "call us" is not a number.' }],
-    },
-  });
 
 export const productFileRoutes = [
   route({
     id: "importProducts",
     method: "post",
     path: "/products/import",
-    summary: "Create and update products from a CSV file",
+    summary: "Create and update products from a CSV or .xlsx file",
     description:
       "All or nothing, unless `skipInvalid`. Up to 100 MB, in UTF-8 unless `Content-Type` names a charset. " +
+      "Exports of Shopify, WooCommerce, Magento and PrestaShop, and Google's feed, are read as they are. " +
       "A blank cell clears its field, and a column that the file lacks leaves its field alone.",
     query: ImportQuery,
     body: CsvFile,
     replies: { 200: ImportResult },
-    errors: ["IMPORT_REJECTED", "BUSY"],
+    errors: ["IMPORT_REJECTED", "PRECONDITION_FAILED", "BUSY"],
+    audit: true,
     handle: async ({ shop, query, req, untilGone }) => {
-      const { delimiter, decimal, skipInvalid, dryRun, ...columns } = query;
       const charset = charsetOf(req);
       checkFileSize(Number(req.headers["content-length"] ?? 0));
       const signal = untilGone();
       // Destroying the request would cut the connection before the client had read its 413.
       const body = req.iterator({ destroyOnReturn: false });
       try {
-        return await shop.files.import(body, {
-          columns,
-          delimiter,
-          decimal,
-          charset,
-          skipInvalid,
-          dryRun,
-          signal,
-        });
+        return await shop.files.import(body, { ...fromFlatOptions(query), charset, signal });
       } catch (error) {
         if (error !== signal.reason && error !== req.errored) throw error;
         throw new CorralError(
@@ -134,10 +118,13 @@ export const productFileRoutes = [
 
 function charsetOf(req: IncomingMessage): string | undefined {
   const { type, parameters } = parseContentType(req.headers["content-type"] ?? "");
-  if (!CSV_TYPES.includes(type) || (req.headers["content-encoding"] ?? "identity") !== "identity") {
+  if (
+    ![...CSV_TYPES, XLSX_TYPE].includes(type) ||
+    (req.headers["content-encoding"] ?? "identity") !== "identity"
+  ) {
     throw new CorralError(
       "UNSUPPORTED_MEDIA_TYPE",
-      "send the file itself as the body, uncompressed, with Content-Type: text/csv.",
+      `send the file itself as the body, uncompressed, with Content-Type: text/csv or ${XLSX_TYPE}.`,
     );
   }
   return parameters.charset;

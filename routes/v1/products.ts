@@ -33,7 +33,7 @@ const ListedProduct = z
   .object({ ...listed, inStock: z.boolean().meta({ description: "True too when stock is not counted" }) })
   .meta({ id: "ListedProduct", example: { sku: "FL-001", ...example, inStock: true } });
 
-const Product = z
+export const Product = z
   .object({ ...listed, description: z.string().nullable(), stock: Stock })
   .meta({ id: "Product", example: { sku: "FL-001", ...example, description: null, stock: 200 } });
 

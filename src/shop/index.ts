@@ -3,7 +3,17 @@ export type { Catalog } from "./catalog/catalog.js";
 export type { Category, ListedProduct } from "./catalog/queries.js";
 export type { CachedJson, ProductQuery } from "./catalog/reader.js";
 export type { CatalogSettings } from "./catalog/settings.js";
-export type { ImportOptions, ImportProgress, ImportResult, LineError, ProductFiles } from "./files/index.js";
+export type {
+  FormatName,
+  ImportColumns,
+  ImportOptions,
+  ImportProgress,
+  ImportResult,
+  ImportWarning,
+  LineError,
+  ProductFiles,
+  SampleRow,
+} from "./files/index.js";
 export type { NewOrder, Order, OrderStatus } from "./orders/order.js";
 export type { CancelOptions, OrderQuery, OrderSettings, Orders, PlaceOptions } from "./orders/orders.js";
 export type { Product, ProductFields } from "./product.js";

@@ -81,7 +81,7 @@ test("an export imports back unchanged, and none of its cells is a formula", asy
       .flat()
       .filter((cell) => /^\s*[=+\-@＝]|^[\t\r]/.test(cell)),
   ).toEqual([]);
-  expect(await shop.files.import(file)).toEqual({
+  expect(await shop.files.import(file)).toMatchObject({
     created: 0,
     updated: 0,
     unchanged: products.length,

@@ -9,7 +9,8 @@ import { openShop, openSql, startShop } from "../support/shop.js";
 
 const upload = (api, file, query = "", type = "text/csv") =>
   api.post(`/v1/products/import${query}`).set("Content-Type", type).send(file);
-const counts = (some) => ({ created: 0, updated: 0, unchanged: 0, skipped: 0, errors: [], ...some });
+const counts = (some) =>
+  expect.objectContaining({ created: 0, updated: 0, unchanged: 0, skipped: 0, errors: [], ...some });
 const manyRows = (count, price) =>
   Buffer.from(
     `sku,name,price\n${Array.from({ length: count }, (_, i) => `S${10_000 + i},Item,${price}\n`).join("")}`,
@@ -41,16 +42,18 @@ test("one bad row rejects the file, unless skipInvalid; dryRun gives the same re
     });
   }
   const result = counts({ created: 1, skipped: 1, errors });
-  await upload(api, file, "?skipInvalid=true&dryRun=true").expect(200, result);
+  expect((await upload(api, file, "?skipInvalid=true&dryRun=true").expect(200)).body).toEqual(result);
   expect(await shop.database.query("SELECT sku FROM corral_products")).toEqual([]);
-  await upload(api, file, "?skipInvalid=true").expect(200, result);
+  expect((await upload(api, file, "?skipInvalid=true").expect(200)).body).toEqual(result);
   expect(await shop.database.query("SELECT sku FROM corral_products")).toEqual([{ sku: "A" }]);
 });
 
 test("a misspelt dryRun is refused, and writes nothing", async () => {
   const { shop } = await openShop();
   const options = { skipInvalid: true, dryrun: true };
-  await expect(shop.files.import(manyRows(1, 5), options)).rejects.toThrow(/dryrun is not an option/);
+  await expect(shop.files.import(manyRows(1, 5), options)).rejects.toThrow(
+    /dryrun is not one of the options/,
+  );
   expect(await shop.catalog.get("S10000")).toBeNull();
 });
 
@@ -65,9 +68,11 @@ test("a missing column leaves its field alone, and a blank cell clears it", asyn
     stock: 5,
   };
   await shop.catalog.put("A", flour);
-  await upload(api, "sku,price\nA,9").expect(200, counts({ updated: 1 }));
+  expect((await upload(api, "sku,price\nA,9").expect(200)).body).toEqual(counts({ updated: 1 }));
   expect(await shop.catalog.get("A")).toEqual({ ...flour, sku: "A", price: "9.00" });
-  await upload(api, "sku,category,tags,description,stock\nA,,,,").expect(200, counts({ updated: 1 }));
+  expect((await upload(api, "sku,category,tags,description,stock\nA,,,,").expect(200)).body).toEqual(
+    counts({ updated: 1 }),
+  );
   expect(await shop.catalog.get("A")).toMatchObject({
     name: "Flour",
     category: null,

@@ -2,22 +2,8 @@ import { Readable } from "node:stream";
 import iconv from "iconv-lite";
 import { describe, expect, test } from "vitest";
 import { readSheet } from "../../src/shop/files/reader.js";
+import { at, errorsOf, read } from "./read.js";
 
-async function read(file, options = {}) {
-  const { rows, skipped } = await readSheet(Buffer.from(file), options);
-  const products = [...rows.values()].sort((a, b) => a.line - b.line).map(({ line, ...product }) => product);
-  if (!options.skipInvalid) skipped.rejectIfAnyBad();
-  return { products, ...skipped.summary() };
-}
-
-/** The errors of a file that is rejected. */
-async function errorsOf(file, options = {}) {
-  const error = await read(file, options).catch((thrown) => thrown);
-  expect(error.code).toBe("IMPORT_REJECTED");
-  return error.facts.errors;
-}
-
-const at = (line, text) => expect.objectContaining({ line, message: expect.stringContaining(text) });
 const priceList = (...prices) =>
   `sku,name,price\n${prices.map((price, i) => `S${i},Item,"${price}"\n`).join("")}`;
 const pricesOf = async (file, options = {}) => (await read(file, options)).products.map(({ price }) => price);
@@ -99,7 +85,7 @@ describe("encodings", () => {
     expect(await errorsOf(Buffer.from("sku,name\nA,é").subarray(0, -1))).toEqual([at(2, "UTF-8")]);
   });
 
-  test("a workbook is told from a CSV file", async () => {
+  test("a workbook that is cut off is refused as one", async () => {
     expect(await errorsOf(Buffer.from("504b03041400060008000000210062ee9d68", "hex"))).toEqual([
       at(1, ".xlsx"),
     ]);

@@ -19,7 +19,7 @@ test.skipIf(!liquor)("British Columbia's price list imports, and pages back thro
       .send(readFileSync(liquor));
   const errors = [{ line: 1531, column: "CURRENT_DISPLAY_PRICE", message: "The price is blank." }];
   expect((await send("").expect(422)).body.errors).toEqual(errors);
-  await send("&skipInvalid=true").expect(200, {
+  expect((await send("&skipInvalid=true").expect(200)).body).toMatchObject({
     created: 6_143,
     updated: 0,
     unchanged: 0,
@@ -61,12 +61,12 @@ test.skipIf(!northwind)("Northwind's products import without naming a column", a
 
 test.skipIf(!wooCommerce)("WooCommerce's sample imports without naming a column", async () => {
   const { shop } = await openShop();
-  const { created, errors } = await shop.files.import(readFileSync(wooCommerce), { skipInvalid: true });
-  expect([created, errors.map(({ column }) => column)]).toEqual([22, Array(3).fill("Regular price")]);
+  const { created, errors, format } = await shop.files.import(readFileSync(wooCommerce));
+  expect([format, created, errors.map(({ line }) => line)]).toEqual(["woocommerce", 22, [2, 3, 24]]);
   const [filled] = await shop.database.query(
     "SELECT count(category) AS categories, count(stock) AS stock FROM corral_products",
   );
-  expect(filled).toEqual({ categories: "15", stock: "0" });
+  expect(filled).toEqual({ categories: "22", stock: "0" });
   expect(await shop.catalog.get("woo-beanie")).toMatchObject({
     name: "Beanie",
     price: "20.00",

@@ -57,6 +57,12 @@ export async function selectProduct(database: Queryable, sku: string): Promise<P
   return (await database.query<Product>(sql, [sku])).map(toProduct)[0];
 }
 
+/** By SKU, those that exist. */
+export async function selectProducts(database: Queryable, skus: string[]): Promise<Map<string, Product>> {
+  const sql = `SELECT ${PRODUCT_COLUMNS} FROM corral_products WHERE sku = ANY ($1::text[])`;
+  return new Map((await database.query<Product>(sql, [skus])).map((row) => [row.sku, toProduct(row)]));
+}
+
 /** Locks in SKU order, so that two orders for the same products cannot deadlock. */
 export async function lockProducts(tx: Queryable, skus: string[]): Promise<Product[]> {
   const sql = `SELECT ${PRODUCT_COLUMNS} FROM corral_products WHERE sku = ANY ($1::text[]) ORDER BY sku FOR UPDATE`;

@@ -1,81 +1,77 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { parse } from "csv-parse/sync";
 import { parseAmount } from "./amounts.js";
 import { type Columns, candidates, chooseColumns, listOf } from "./columns.js";
-import { DELIMITERS, type ImportOptions } from "./options.js";
-import { SYNTAX } from "./records.js";
+import type { Format } from "./formats/format.js";
+import { formatOf } from "./formats/index.js";
+import type { ImportOptions } from "./options.js";
 import { unreadable } from "./skipped.js";
 
-const MAX_TITLE_LINES = 100;
+/** The header, and up to 100 lines of titles above it. */
+export const MAX_HEADER_LINE = 101;
 
 export interface Header {
   line: number;
-  /** Where the row begins in the text. */
-  offset: number;
-  delimiter: string;
+  /** Undefined in a workbook. */
+  delimiter: string | undefined;
   cells: string[];
   columns: Columns;
+  format: Format | undefined;
 }
 
-/** Finds the first line that, split by one of the delimiters, names a SKU column and one more. */
-export async function findHeader(text: string, options: ImportOptions): Promise<Header> {
-  const offsets = [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
-  const stated = options.delimiter ?? /^"?sep=([^\r\n"])/i.exec(text)?.[1];
-  let nearest = { line: 1, cells: [] as string[], fields: 0 };
+/** The first lines of a file. */
+export interface Top {
+  lines: number;
+  /** Those that may split the lines. */
+  delimiters: readonly (string | undefined)[];
+  cellsOf(line: number, delimiter: string | undefined): string[];
+}
 
-  for (const [above, offset] of offsets.slice(0, MAX_TITLE_LINES + 1).entries()) {
-    const line = above + 1;
-    for (const delimiter of stated ? [stated] : DELIMITERS) {
-      const cells = recordAt(text, offset, delimiter);
-      const found = candidates(cells, options.columns);
-      if (found.has("sku") && found.size > 1) {
-        const header = {
-          line,
-          offset,
-          delimiter,
-          cells,
-          columns: chooseColumns(cells, line, options.columns),
-        };
-        checkTitles(text, offsets.slice(0, above), header);
+/** Whether the cells name a SKU column and one more. */
+export function isHeaderRow(cells: string[], named: ImportOptions["columns"]): boolean {
+  const found = candidates(cells, formatOf(cells), named);
+  return found.has("sku") && found.size > 1;
+}
+
+/** Finds the first line that is a header row when split by one of the delimiters. */
+export async function findHeader(top: Top, { columns: named }: ImportOptions): Promise<Header> {
+  let nearest = { line: 1, cells: [] as string[], fields: [] as string[] };
+  for (let line = 1; line <= Math.min(top.lines, MAX_HEADER_LINE); line++) {
+    for (const delimiter of top.delimiters) {
+      const cells = top.cellsOf(line, delimiter);
+      const format = formatOf(cells);
+      if (isHeaderRow(cells, named)) {
+        const header = { line, delimiter, cells, format, columns: chooseColumns(cells, line, format, named) };
+        checkTitles(top, header);
         return header;
       }
-      const filled = cells.filter(Boolean);
-      if ((found.size - nearest.fields || filled.length - nearest.cells.length) > 0) {
-        nearest = { line, cells: filled, fields: found.size };
+      const [fields, filled] = [[...candidates(cells, format, named).keys()], cells.filter(Boolean)];
+      if ((fields.length - nearest.fields.length || filled.length - nearest.cells.length) > 0) {
+        nearest = { line, cells: filled, fields };
       }
     }
     await nextTurn();
   }
 
-  const { line, cells } = nearest;
-  if (text.trim() === "")
+  const { line, cells, fields } = nearest;
+  if (top.lines === 0)
     throw unreadable(1, "The file is empty. It needs a header row, such as sku,name,price.");
-  if (options.columns?.sku && cells.length > 1) chooseColumns(cells, line, options.columns);
-  throw unreadable(
-    line,
-    "No header row names a SKU column and one more, such as sku,name,price. Add one, check the delimiter, " +
-      `or name the columns with sku=, name= and price=. ${listOf(cells)}`,
-  );
-}
-
-/** Each line is parsed apart from those above it, since a title need not be sound CSV. */
-function recordAt(text: string, offset: number, delimiter: string): string[] {
-  try {
-    const [cells = []] = parse(text.slice(offset), { ...SYNTAX, delimiter, to: 1 });
-    return cells.map((cell) => cell.trim());
-  } catch {
-    return [];
-  }
+  if (named?.sku && cells.length > 1) chooseColumns(cells, line, formatOf(cells), named);
+  const fault = fields.includes("sku")
+    ? "The file would change nothing: besides the SKU, no column was understood. Check the delimiter, " +
+      "or name the columns with name=, price= or stock=."
+    : "No header row names a SKU column and one more, such as sku,name,price. Add one, check the delimiter, " +
+      "or name the columns with sku=, name= and price=.";
+  throw unreadable(line, `${fault} ${listOf(cells)}`, { headers: cells });
 }
 
 /** Sorting a sheet can move its header down among the products. Those above it are not titles. */
-function checkTitles(text: string, offsets: number[], { delimiter, columns, line }: Header): void {
-  for (const [above, offset] of offsets.entries()) {
-    const cells = recordAt(text, offset, delimiter);
+function checkTitles(top: Top, { delimiter, columns, line }: Header): void {
+  for (let above = 1; above < line; above++) {
+    const cells = top.cellsOf(above, delimiter);
     const filled = (at: number | undefined) => at === undefined || cells[at];
     if (filled(columns.sku) && filled(columns.name) && parseAmount(cells[columns.price ?? -1] ?? "")) {
       throw unreadable(
-        above + 1,
+        above,
         `This looks like a product, but the header is below it, on line ${line}. Move the header up.`,
       );
     }

@@ -1,5 +1,5 @@
 import iconv from "iconv-lite";
-import { checkChoice, checkName } from "../../support/checks.js";
+import { checkChoice, checkName, checkOptionNames } from "../../support/checks.js";
 import { CorralError, invalidInput } from "../../support/errors.js";
 
 /** The product fields that a file can hold, in the order that an export writes them. */
@@ -10,15 +10,20 @@ export const DELIMITERS = [",", ";", "\t", "|"] as const;
 export const DECIMAL_MARKS = [".", ","] as const;
 export type DecimalMark = (typeof DECIMAL_MARKS)[number];
 
+/** What `onProgress` receives. */
 export interface ImportProgress {
+  /** The file is read and checked whole before any of it is written. */
   phase: "reading" | "writing";
   /** How much of the phase is done, from 0 to 1. */
   fraction: number;
 }
 
+/** How to read a file, and whether to write it. */
 export interface ImportOptions {
   /** The header of each field's column, where it is not a usual one. An empty header leaves the field alone. */
   columns?: Partial<Record<Field, string>>;
+  /** The name of the sheet to read, in a workbook where several hold products. */
+  sheet?: string;
   /** By default, that of a `sep=` line, else the one that splits the header row. */
   delimiter?: (typeof DELIMITERS)[number];
   /** By default, the one that the file's other numbers use. */
@@ -27,31 +32,43 @@ export interface ImportOptions {
   charset?: string;
   /** Import the sound rows and report the others. By default one bad row rejects the file. */
   skipInvalid?: boolean;
-  /** Check and count, but write nothing. */
+  /** Check and count, but write nothing. The result also has `sample` and `previewToken`. */
   dryRun?: boolean;
+  /** From a dry run. If the import would now make other changes, it rejects with `PRECONDITION_FAILED`. */
+  previewToken?: string;
   /** Stops an import that has not committed. Nothing is written, and the call rejects with the reason. */
   signal?: AbortSignal;
   /** Called many times in each phase. */
   onProgress?(progress: ImportProgress): void;
 }
 
+/** The options as a query or a command's flags give them, with each column's header beside the others. */
+export type FlatOptions = ImportOptions["columns"] & Omit<ImportOptions, "columns" | "signal" | "onProgress">;
+
+export function fromFlatOptions(flat: FlatOptions): ImportOptions {
+  const { sku, name, price, category, stock, tags, description, ...others } = flat;
+  return { columns: { sku, name, price, category, stock, tags, description }, ...others };
+}
+
 const OPTIONS = [
   "columns",
+  "sheet",
   "delimiter",
   "decimal",
   "charset",
   "skipInvalid",
   "dryRun",
+  "previewToken",
   "signal",
   "onProgress",
 ];
 
 export function checkOptions(options: ImportOptions): void {
-  const { columns = {}, delimiter, decimal, charset } = options;
   // A misspelt dryRun would write.
-  for (const name of Object.keys(options)) {
-    if (!OPTIONS.includes(name))
-      throw invalidInput(name, `is not an option of an import: ${OPTIONS.join(", ")}`);
+  checkOptionNames(options, OPTIONS);
+  const { columns = {}, delimiter, decimal, charset } = options;
+  for (const name of ["sheet", "previewToken"] as const) {
+    if (options[name] !== undefined) checkName(name, options[name]);
   }
   for (const [field, header] of Object.entries(columns)) {
     checkChoice("columns", field, FIELDS);

@@ -1,27 +1,25 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { findHeader } from "./header.js";
+import { invalidInput } from "../../support/errors.js";
+import { readCsv } from "./csv.js";
 import type { ImportOptions } from "./options.js";
-import { readRecords } from "./records.js";
 import { type Sheet, SheetBuilder } from "./sheet.js";
-import { decode, type FileSource, receive } from "./text.js";
-
-/** About 64 kB, in which the header row must end. */
-const HEAD_PIECES = 8;
+import { type FileSource, receive } from "./text.js";
+import { isWorkbook, readWorkbook } from "./workbook.js";
 
 /** Turns a file into checked rows, without the database. */
 export async function readSheet(source: FileSource, options: ImportOptions): Promise<Sheet> {
-  const pieces = await decode(await receive(source), options.charset);
-  const head = pieces.splice(0, HEAD_PIECES).join("");
-  const header = await findHeader(head, options);
-  pieces.unshift(head.slice(header.offset));
-
-  const builder = new SheetBuilder(header, options);
-  let piecesRead = 0;
-  for await (const records of readRecords(pieces, header.delimiter, header.line)) {
-    options.signal?.throwIfAborted();
-    for (const record of records) builder.add(record);
-    options.onProgress?.({ phase: "reading", fraction: piecesRead++ / pieces.length });
+  const bytes = await receive(source);
+  if (options.sheet !== undefined && !isWorkbook(bytes)) {
+    throw invalidInput("sheet", "is for an .xlsx workbook, and this file is none");
   }
-  while (builder.settleDoubts(1_000)) await nextTurn();
+  const table = await (isWorkbook(bytes) ? readWorkbook : readCsv)(bytes, options);
+
+  const builder = new SheetBuilder(table, options);
+  for await (const { rows, fraction } of table.batches) {
+    options.signal?.throwIfAborted();
+    for (const row of rows) builder.add(row);
+    options.onProgress?.({ phase: "reading", fraction });
+  }
+  for (const _ of builder.finish()) await nextTurn();
   return builder.sheet;
 }

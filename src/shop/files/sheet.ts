@@ -1,173 +1,190 @@
 import type { Product } from "../product.js";
 import { isAmbiguous, markShownBy, parseAmount } from "./amounts.js";
-import { describeAside } from "./asides.js";
-import { candidates, handleColumn, simplify } from "./columns.js";
+import { describeColumns, type ImportColumns } from "./columns.js";
+import type { FormatName, Texts } from "./formats/format.js";
+import { Translator } from "./formats/translator.js";
 import type { Header } from "./header.js";
-import { FIELDS, type Field, type ImportOptions } from "./options.js";
-import type { CsvRecord } from "./records.js";
-import { quoted, SkippedRows, unreadable } from "./skipped.js";
+import { whyNoProduct } from "./non-products.js";
+import type { Field, ImportOptions } from "./options.js";
+import { isBlank, RowShape } from "./row-shape.js";
+import { quoted, SkippedRows } from "./skipped.js";
+import type { Table, TableRow } from "./table.js";
 import { BadCell, type Notation, readValue } from "./values.js";
+import { Warnings } from "./warnings.js";
 
-/** The fields that the file has, checked and as they are stored. */
-export type Row = Partial<Product> & { sku: string; line: number };
+/** The fields that the row sets, checked and as they are stored. */
+export interface Row extends Partial<Product> {
+  sku: string;
+  line: number;
+  /** The file says that there is stock, but not how much. */
+  isAvailable?: true;
+}
+
+/** How a file was understood. */
+export interface Layout {
+  /** The platform whose export it is, or `plain`. */
+  format: FormatName;
+  /** For a workbook: the sheet that was read. */
+  sheet?: string;
+  columns: ImportColumns;
+}
 
 export interface Sheet {
+  layout: Layout;
   fields: Field[];
   rows: Map<string, Row>;
   skipped: SkippedRows;
+  warnings: Warnings;
 }
 
-/** What Shopify writes on the first row of a product only. */
-const SHARED_BY_VARIANTS = ["name", "category", "tags", "description"] as const;
+/** A row that holds a product, before its text is read as values. */
+interface ProductRow extends TableRow {
+  texts: Texts;
+  isAvailable: boolean;
+}
 
-/** Takes the records from the header row on, and sorts them into rows and skipped rows. */
+const ROWS_PER_TURN = 1_000;
+const OF_A_WORKBOOK: Notation = { stated: ".", shown: new Set() };
+
+/** Takes a table's rows, and sorts them into products and skipped rows. */
 export class SheetBuilder {
   readonly sheet: Sheet;
+  private readonly header: Header;
+  private readonly shape: RowShape;
   private readonly notation: Notation;
-  private readonly handleAt: number | undefined;
-  private firstVariant: string[] = [];
-  /** Records that only the rest of the file can explain. */
-  private readonly doubts: CsvRecord[] = [];
-  /** Lengths, beyond the header's, that rows have through empty cells at their end. */
-  private readonly paddedWidths = new Set<number>();
+  private readonly translator: Translator | undefined;
+  /** Rows that wait for another, as a variant does for its parent. */
+  private readonly postponed: TableRow[] = [];
+  /** Rows whose numbers only the rest of the file can explain. */
+  private readonly doubts: ProductRow[] = [];
 
-  constructor(
-    private readonly header: Header,
-    private readonly options: ImportOptions,
-  ) {
+  constructor({ header, sheet, warning }: Table, options: ImportOptions) {
+    const { format, delimiter } = header;
+    const warnings = new Warnings();
+    if (warning) warnings.add(1, warning);
+    this.header = header;
+    this.shape = new RowShape(header, options.columns);
+    this.translator = format && new Translator(format, header, warnings);
+    // Shops write a point. A spreadsheet that prefers the comma would also have changed the delimiter.
+    const assumed = format && delimiter === "," ? "." : undefined;
+    this.notation = { stated: options.decimal, shown: new Set(), assumed };
     this.sheet = {
+      layout: {
+        format: format?.name ?? "plain",
+        ...(sheet === undefined ? {} : { sheet }),
+        columns: describeColumns(header.cells, header.columns, this.translator?.consulted),
+      },
       fields: Object.keys(header.columns) as Field[],
       rows: new Map(),
       skipped: new SkippedRows(),
+      warnings,
     };
-    this.notation = { stated: options.decimal, shown: new Set() };
-    this.handleAt = handleColumn(header.cells);
   }
 
-  add(record: CsvRecord): void {
-    const { line, cells } = record;
-    const { columns } = this.header;
-    if (cells.every(isBlank) || this.isHeader(record)) return;
-    const aside = describeAside(cells, columns);
-    if (aside) {
-      this.sheet.skipped.passOver(line, aside);
-      return;
+  add(row: TableRow): void {
+    if (!row.cells.every(isBlank) && !this.shape.isHeader(row)) this.sort(row, false);
+  }
+
+  /** Call once every row is in. It pauses now and then, so that other work can run. */
+  *finish(): Generator<void> {
+    for (const [index, row] of this.postponed.entries()) {
+      this.sort(row, true);
+      if (index % ROWS_PER_TURN === 0) yield;
     }
-    this.fillInVariant(cells);
-
-    const amounts = [columns.price, columns.stock].map((at) => parseAmount(cells[at ?? -1]?.trim() ?? ""));
-    for (const mark of amounts.map(markShownBy)) if (mark) this.notation.shown.add(mark);
-    if (this.splitNumber(cells) || (!this.notation.stated && amounts.some(isAmbiguous)))
-      this.doubts.push(record);
-    else if (this.read(record) && cells.length > this.header.cells.length)
-      this.paddedWidths.add(cells.length);
+    for (const [index, row] of this.doubts.entries()) {
+      this.read(row);
+      if (index % ROWS_PER_TURN === 0) yield;
+    }
   }
 
-  /** Call once every record is in. False when no doubt is left. */
-  settleDoubts(count: number): boolean {
-    for (const record of this.doubts.splice(-count)) this.read(record);
-    return this.doubts.length > 0;
+  private sort(tableRow: TableRow, isLate: boolean): void {
+    const { line, cells, numberCells } = tableRow;
+    const { columns } = this.header;
+    const row: ProductRow = { line, cells, numberCells, texts: {}, isAvailable: false };
+    for (const field of this.sheet.fields) row.texts[field] = cells[columns[field] as number] ?? "";
+
+    // A row whose cells have slipped is left to fail: what seems its status may be something else.
+    if (this.translator && !this.shape.whyMisfit(cells)) {
+      const [verdict, { product, isAvailable }] = this.translator.translate(row.texts, cells, line, isLate);
+      if (verdict === "later") this.postponed.push(tableRow);
+      else if (verdict) this.sheet.skipped.passOver(line, verdict.skip);
+      if (verdict) return;
+      Object.assign(row, { texts: product, isAvailable });
+    }
+    const reason = whyNoProduct(row.texts, cells);
+    if (reason) this.sheet.skipped.passOver(line, reason);
+    else if (this.hasDoubtfulNumber(row) || this.shape.splitNumber(cells)) this.doubts.push(row);
+    else if (this.read(row)) this.shape.accept(cells);
   }
 
-  private read({ line, cells }: CsvRecord): boolean {
-    const { fields, rows, skipped } = this.sheet;
-    const misfit = this.describeMisfit(cells);
+  /** Also notes the decimal mark that the row's other numbers show. */
+  private hasDoubtfulNumber(row: ProductRow): boolean {
+    let isDoubtful = false;
+    for (const field of ["price", "stock"] as const) {
+      const notation = this.notationOf(row, field);
+      if (notation.stated) continue;
+      const amount = parseAmount(row.texts[field]?.trim() ?? "");
+      const mark = markShownBy(amount);
+      if (mark) notation.shown.add(mark);
+      isDoubtful ||= isAmbiguous(amount);
+    }
+    return isDoubtful;
+  }
+
+  private notationOf({ numberCells }: ProductRow, field: Field): Notation {
+    return numberCells?.includes(this.header.columns[field] as number) ? OF_A_WORKBOOK : this.notation;
+  }
+
+  private read(row: ProductRow): boolean {
+    const { line, cells, texts } = row;
+    const { fields, skipped, warnings } = this.sheet;
+    const misfit = this.shape.whyMisfit(cells);
     if (misfit) {
       skipped.refuse({ line, message: misfit });
       return false;
     }
-    const values: Record<string, unknown> = { line };
+    const mend = this.translator && ((message: string) => warnings.add(line, message));
+    const values: Record<string, unknown> = row.isAvailable ? { line, isAvailable: true } : { line };
     for (const field of fields) {
-      const at = this.header.columns[field] as number;
-      const value = readValue(field, cells[at] ?? "", this.notation);
+      const text = texts[field];
+      if (text === undefined) continue;
+      const value = readValue(field, text, this.notationOf(row, field), mend);
       if (value instanceof BadCell) {
-        skipped.refuse({ line, column: this.header.cells[at], message: value.message });
+        const column = this.header.cells[this.header.columns[field] as number];
+        skipped.refuse({ line, column, message: value.message });
         return false;
       }
       values[field] = value;
     }
-
-    const row = values as Row;
-    const twin = rows.get(row.sku);
-    if (!twin || twin.line < line) rows.set(row.sku, row);
-    if (twin) {
-      const later = Math.max(line, twin.line);
-      skipped.passOver(
-        Math.min(line, twin.line),
-        `Skipped: line ${later} has the same SKU, ${quoted(row.sku)}, and wins.`,
-      );
-    }
+    this.keepLast(values as unknown as Row);
     return true;
   }
 
-  private describeMisfit(cells: string[]): string | undefined {
-    const { cells: headers, delimiter } = this.header;
-    const advice = `Put a value that holds ${quoted(delimiter)} in quotes.`;
-    if (this.swallowsRow(cells))
-      return "The name seems to hold the next row too. Look for a quote that is not closed.";
-    const split = this.splitNumber(cells);
-    if (split) return `The number ${quoted(split)} seems to be split over two cells. ${advice}`;
-    if (!cells.slice(headers.length).every(isBlank)) {
-      return `The row has ${cells.length} cells, and the header has ${headers.length}. ${advice}`;
-    }
-    return undefined;
-  }
-
-  /** `A,"Flour,5` and then `B,Pizza 12",6` is sound CSV, but one product short. An export's own names may look so. */
-  private swallowsRow(cells: string[]): boolean {
-    const { cells: headers, columns, delimiter } = this.header;
-    const name = cells[columns.name ?? -1] ?? "";
-    return (
-      /[\r\n]/.test(name) &&
-      name.split(delimiter).length >= headers.length &&
-      headers.join() !== FIELDS.join()
+  private keepLast(row: Row): void {
+    const { rows, skipped } = this.sheet;
+    const twin = rows.get(row.sku);
+    if (!twin || twin.line < row.line) rows.set(row.sku, row);
+    if (!twin) return;
+    skipped.passOver(
+      Math.min(row.line, twin.line),
+      `Skipped: line ${Math.max(row.line, twin.line)} has the same SKU, ${quoted(row.sku)}, and wins.`,
     );
-  }
-
-  /** An unquoted `4,75` would read as 4, and move the cells after it. The row's shape gives it away. */
-  private splitNumber(cells: string[]): string | undefined {
-    const { cells: headers, columns, delimiter } = this.header;
-    if (delimiter !== ",") return undefined;
-    const isTooWide = cells.length > headers.length && !this.paddedWidths.has(cells.length);
-    const overflows = cells.some((cell, at) => cell && !headers[at] && at > (columns.sku as number));
-    if (!isTooWide && !overflows) return undefined;
-    for (const at of [columns.price, columns.stock]) {
-      const joined = at !== undefined && /^\d/.test(cells[at + 1] ?? "") && `${cells[at]},${cells[at + 1]}`;
-      if (joined && parseAmount(joined)) return joined;
-    }
-    return undefined;
-  }
-
-  /** Printed lists and joined files repeat it. With its columns moved, the rows below it would be misread. */
-  private isHeader({ line, cells }: CsvRecord): boolean {
-    const { columns, cells: headers } = this.header;
-    const isRepeated = (at: number) => simplify(cells[at] ?? "") === simplify(headers[at] as string);
-    if (Object.values(columns).every(isRepeated)) return true;
-    if (/\d/.test(`${cells[columns.price ?? -1]}${cells[columns.stock ?? -1]}`)) return false;
-    const skuHeader = headers[columns.sku as number]?.toLowerCase();
-    if (!cells.some((cell) => cell.toLowerCase() === skuHeader)) return false;
-    const found = candidates(cells, this.options.columns);
-    if (!found.has("sku") || found.size < 2) return false;
-    if (this.sheet.fields.every((field) => found.get(field)?.[0] === columns[field])) return true;
-    throw unreadable(
-      line,
-      `This is a second header, with other columns than that on line ${this.header.line}. Import each part as a file of its own.`,
-    );
-  }
-
-  private fillInVariant(cells: string[]): void {
-    const { handleAt, firstVariant } = this;
-    const { columns } = this.header;
-    if (handleAt === undefined || columns.name === undefined) return;
-    if (cells[columns.name]) this.firstVariant = cells;
-    else if (cells[handleAt] && cells[handleAt] === firstVariant[handleAt]) {
-      for (const at of SHARED_BY_VARIANTS.map((field) => columns[field])) {
-        if (at !== undefined) cells[at] ||= firstVariant[at] ?? "";
-      }
-    }
   }
 }
 
-function isBlank(cell: string): boolean {
-  return cell.trim() === "";
+/** The product as the row leaves it. Without `stored`, the row must have a name and a price. */
+export function applyRow(row: Row, stored: Product | undefined): Product {
+  const pick = <Name extends Field>(field: Name, blank?: Product[Name]) =>
+    (row[field] !== undefined ? row[field] : stored ? stored[field] : blank) as Product[Name];
+  const stock = pick("stock", null);
+  return {
+    sku: row.sku,
+    name: pick("name"),
+    price: pick("price"),
+    category: pick("category", null),
+    tags: pick("tags", []),
+    description: pick("description", null),
+    // "In stock" agrees with any count but 0.
+    stock: row.isAvailable && stock === 0 ? null : stock,
+  };
 }

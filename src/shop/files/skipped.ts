@@ -3,18 +3,21 @@ import { CorralError } from "../../support/errors.js";
 const MAX_ERRORS = 1_000;
 const MAX_QUOTED_LENGTH = 60;
 
+/** Why a row was refused or skipped. */
 export interface LineError {
-  /** The line on which the row begins. The file's first line is 1. */
+  /** The line on which the row begins. The file's first line is 1. In a workbook, the row's number. */
   line: number;
   /** The header of the cell at fault, if it is one cell. */
   column?: string;
+  /** What is wrong, and how to mend it. */
   message: string;
 }
 
 /** A fault of the whole file, which `skipInvalid` cannot get past. */
-export function unreadable(line: number, message: string): CorralError {
+export function unreadable(line: number, message: string, facts: object = {}): CorralError {
   return new CorralError("IMPORT_REJECTED", `nothing was written. Line ${line}: ${message}`, {
     errors: [{ line, message }],
+    ...facts,
   });
 }
 
@@ -39,7 +42,7 @@ export class SkippedRows {
     this.harmless.add({ line, message });
   }
 
-  rejectIfAnyBad(): void {
+  rejectIfAnyBad(facts: object = {}): void {
     const errors = this.bad.list();
     const [first] = errors;
     if (!first) return;
@@ -48,7 +51,7 @@ export class SkippedRows {
       "IMPORT_REJECTED",
       `${rows}, so nothing was written. Mend the file, or set skipInvalid to import the other rows. ` +
         `Line ${first.line}: ${first.message}`,
-      { errors },
+      { errors, ...facts },
     );
   }
 

@@ -1,4 +1,4 @@
-import { isUtf8 } from "node:buffer";
+import { isAscii, isUtf8 } from "node:buffer";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import iconv from "iconv-lite";
 import { CorralError, invalidInput } from "../../support/errors.js";
@@ -13,7 +13,7 @@ export type FileSource = Uint8Array | AsyncIterable<Uint8Array>;
 
 export function checkFileSize(bytes: number): void {
   if (bytes > MAX_FILE_BYTES) {
-    throw new CorralError("TOO_LARGE", "a CSV file may be 100 MB at most. Split it, and import each part.");
+    throw new CorralError("TOO_LARGE", "a file may be 100 MB at most. Split it, and import each part.");
   }
 }
 
@@ -32,6 +32,12 @@ export async function receive(source: FileSource): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
+/** Nearly any bytes pass as windows-1252, but accents that also pass as UTF-8 were written as UTF-8. */
+export function doubtAbout(bytes: Buffer, charset = "utf-8"): string | undefined {
+  if (/^utf/i.test(charset) || isAscii(bytes) || !isUtf8(bytes)) return undefined;
+  return `The file looks like UTF-8, but was read as ${charset}. Its accents are probably garbled, as in "grÃ¼n".`;
+}
+
 /** The file's text, in small pieces. */
 export async function decode(bytes: Buffer, charset = "utf-8"): Promise<string[]> {
   // A decoder writes U+FFFD for a byte that it cannot read. Sound UTF-8 may hold that character itself.
@@ -45,8 +51,8 @@ export async function decode(bytes: Buffer, charset = "utf-8"): Promise<string[]
     if (at >= 0) {
       throw unreadable(
         1 + countLineBreaks(pieces.join("") + piece.slice(0, at)),
-        `The file is not text in the ${charset.toUpperCase()} encoding. Save it as "CSV UTF-8" (a workbook, ` +
-          "such as .xlsx, cannot be imported), or name its charset, such as charset=windows-1252 or charset=utf-16.",
+        `The file is not text in the ${charset.toUpperCase()} encoding. Save it as "CSV UTF-8" or as ` +
+          ".xlsx without a password, or name its charset, such as charset=windows-1252 or charset=utf-16.",
       );
     }
     pieces.push(piece);
