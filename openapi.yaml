@@ -382,6 +382,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: FL-001
         - in: header
           name: If-None-Match
           schema:
@@ -460,6 +461,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: FL-001
       requestBody:
         required: true
         content:
@@ -539,6 +541,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: FL-001
       requestBody:
         required: false
         content:
@@ -600,6 +603,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: FL-001
       responses:
         "204":
           description: No Content
@@ -635,6 +639,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: FL-001
         - in: header
           name: Idempotency-Key
           schema:
@@ -1009,6 +1014,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: 0b9f6c1e-5a47-4d0c-9d53-7c2f1e8a6b34
       responses:
         "200":
           description: OK
@@ -1068,6 +1074,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: 0b9f6c1e-5a47-4d0c-9d53-7c2f1e8a6b34
       responses:
         "200":
           description: OK
@@ -1128,6 +1135,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: 0b9f6c1e-5a47-4d0c-9d53-7c2f1e8a6b34
       responses:
         "200":
           description: OK
@@ -1228,6 +1236,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: "1767258000000001"
       responses:
         "204":
           description: No Content
@@ -1267,6 +1276,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: price:FL-001
       requestBody:
         required: false
         content:
@@ -1334,6 +1344,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: price:FL-001
       requestBody:
         required: true
         content:
@@ -1386,6 +1397,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: price:FL-001
       responses:
         "200":
           description: OK
@@ -1427,6 +1439,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: price:FL-001
       responses:
         "204":
           description: No Content
@@ -1461,6 +1474,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: price:FL-001
       requestBody:
         required: true
         content:
@@ -1507,6 +1521,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: category:flour
       responses:
         "204":
           description: No Content
@@ -1627,6 +1642,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: season
       responses:
         "200":
           description: OK
@@ -1672,6 +1688,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: season
       requestBody:
         required: false
         content:
@@ -1746,6 +1763,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: season
       responses:
         "204":
           description: No Content
@@ -1781,6 +1799,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: season
         - in: header
           name: Idempotency-Key
           schema:
@@ -1853,6 +1872,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: season
         - in: header
           name: Idempotency-Key
           schema:
@@ -1926,6 +1946,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: season
         - in: query
           name: limit
           schema:
@@ -1964,10 +1985,10 @@ paths:
           name: at
           schema:
             description: Picks the period that holds this instant, or this date in the board's time zone
-            example: 2026-03-29
             type: string
             maxLength: 64
-          description: Picks the period that holds this instant, or this date in the board's time zone
+          description: Picks the period that holds this instant, or this date in the board's time zone. For example
+            `2026-03-29`
       responses:
         "200":
           description: OK
@@ -2017,6 +2038,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: season
         - in: path
           name: member
           schema:
@@ -2024,14 +2046,15 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: alice
         - in: query
           name: at
           schema:
             description: Picks the period that holds this instant, or this date in the board's time zone
-            example: 2026-03-29
             type: string
             maxLength: 64
-          description: Picks the period that holds this instant, or this date in the board's time zone
+          description: Picks the period that holds this instant, or this date in the board's time zone. For example
+            `2026-03-29`
       responses:
         "200":
           description: OK
@@ -2078,6 +2101,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: season
         - in: path
           name: member
           schema:
@@ -2085,14 +2109,15 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: alice
         - in: query
           name: at
           schema:
             description: Picks the period that holds this instant, or this date in the board's time zone
-            example: 2026-03-29
             type: string
             maxLength: 64
-          description: Picks the period that holds this instant, or this date in the board's time zone
+          description: Picks the period that holds this instant, or this date in the board's time zone. For example
+            `2026-03-29`
       responses:
         "204":
           description: No Content
@@ -2128,6 +2153,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: season
         - in: path
           name: member
           schema:
@@ -2135,6 +2161,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: alice
         - in: query
           name: radius
           schema:
@@ -2147,10 +2174,10 @@ paths:
           name: at
           schema:
             description: Picks the period that holds this instant, or this date in the board's time zone
-            example: 2026-03-29
             type: string
             maxLength: 64
-          description: Picks the period that holds this instant, or this date in the board's time zone
+          description: Picks the period that holds this instant, or this date in the board's time zone. For example
+            `2026-03-29`
       responses:
         "200":
           description: OK
@@ -2261,6 +2288,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: user123
         - in: query
           name: limit
           schema:
@@ -2350,6 +2378,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: user123
       responses:
         "204":
           description: No Content
@@ -2384,6 +2413,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: kq3Zr0bVw8T1xYh5mN2cJg
       responses:
         "200":
           description: OK
@@ -2433,6 +2463,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: kq3Zr0bVw8T1xYh5mN2cJg
       requestBody:
         required: false
         content:
@@ -2497,6 +2528,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: kq3Zr0bVw8T1xYh5mN2cJg
       responses:
         "204":
           description: No Content
@@ -2729,6 +2761,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: login
       responses:
         "200":
           description: OK
@@ -2775,6 +2808,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: login
       requestBody:
         required: true
         content:
@@ -2849,6 +2883,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: login
       responses:
         "204":
           description: No Content
@@ -2884,6 +2919,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: login
       requestBody:
         required: true
         content:
@@ -2956,6 +2992,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: login
       requestBody:
         required: true
         content:
@@ -3007,6 +3044,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: login
         - in: path
           name: subject
           schema:
@@ -3014,6 +3052,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: user123
       responses:
         "200":
           description: OK
@@ -3063,6 +3102,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: login
         - in: path
           name: subject
           schema:
@@ -3070,6 +3110,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: user123
       responses:
         "204":
           description: No Content
@@ -3106,6 +3147,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: login
         - in: path
           name: subject
           schema:
@@ -3113,6 +3155,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: user123
       requestBody:
         required: true
         content:
@@ -3180,6 +3223,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: login
         - in: path
           name: subject
           schema:
@@ -3187,6 +3231,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: user123
       responses:
         "204":
           description: No Content
@@ -3307,6 +3352,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: reports
       responses:
         "200":
           description: OK
@@ -3354,6 +3400,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: reports
       requestBody:
         required: false
         content:
@@ -3416,6 +3463,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: reports
       responses:
         "204":
           description: No Content
@@ -3450,6 +3498,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: reports
         - in: header
           name: Idempotency-Key
           schema:
@@ -3527,6 +3576,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: reports
         - in: query
           name: state
           schema:
@@ -3635,6 +3685,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: reports
         - in: header
           name: Idempotency-Key
           schema:
@@ -3754,6 +3805,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: reports
         - in: path
           name: id
           schema:
@@ -3761,6 +3813,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: "1767258000000001"
       responses:
         "200":
           description: OK
@@ -3815,6 +3868,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: reports
         - in: path
           name: id
           schema:
@@ -3822,6 +3876,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: "1767258000000001"
       responses:
         "204":
           description: No Content
@@ -3856,6 +3911,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: reports
         - in: path
           name: id
           schema:
@@ -3863,6 +3919,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: "1767258000000001"
       responses:
         "200":
           description: OK
@@ -3922,6 +3979,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: reports
       requestBody:
         required: false
         content:
@@ -4023,6 +4081,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: reports
         - in: path
           name: id
           schema:
@@ -4030,6 +4089,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: "1767258000000001"
       requestBody:
         required: true
         content:
@@ -4104,6 +4164,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: reports
         - in: path
           name: id
           schema:
@@ -4111,6 +4172,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: "1767258000000001"
       requestBody:
         required: true
         content:
@@ -4185,6 +4247,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: reports
         - in: path
           name: id
           schema:
@@ -4192,6 +4255,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: "1767258000000001"
       requestBody:
         required: true
         content:
@@ -4265,6 +4329,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: reports
         - in: query
           name: limit
           schema:
@@ -4355,6 +4420,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: reports
         - in: path
           name: id
           schema:
@@ -4362,6 +4428,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: weekly
       responses:
         "200":
           description: OK
@@ -4412,6 +4479,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: reports
         - in: path
           name: id
           schema:
@@ -4419,6 +4487,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: weekly
       requestBody:
         required: true
         content:
@@ -4501,6 +4570,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: reports
         - in: path
           name: id
           schema:
@@ -4508,6 +4578,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: weekly
       responses:
         "204":
           description: No Content
@@ -4545,6 +4616,7 @@ paths:
             example: user123
           required: true
           description: A user's channel is their user id
+          example: user123
         - in: header
           name: Idempotency-Key
           schema:
@@ -4610,6 +4682,7 @@ paths:
             example: user123
           required: true
           description: A user's channel is their user id
+          example: user123
         - in: query
           name: limit
           schema:
@@ -4676,6 +4749,7 @@ paths:
             example: user123
           required: true
           description: A user's channel is their user id
+          example: user123
         - in: query
           name: lastEventId
           schema:
@@ -4734,6 +4808,7 @@ paths:
             example: user123
           required: true
           description: A user's channel is their user id
+          example: user123
       requestBody:
         required: true
         content:
@@ -4788,6 +4863,7 @@ paths:
             maxLength: 256
             example: product:FL-001
           required: true
+          example: product:FL-001
         - in: query
           name: limit
           schema:
@@ -4854,6 +4930,7 @@ paths:
             maxLength: 256
             example: product:FL-001
           required: true
+          example: product:FL-001
         - in: path
           name: userId
           schema:
@@ -4862,6 +4939,7 @@ paths:
             maxLength: 256
             example: user123
           required: true
+          example: user123
       responses:
         "200":
           description: OK
@@ -4910,6 +4988,7 @@ paths:
             maxLength: 256
             example: product:FL-001
           required: true
+          example: product:FL-001
         - in: path
           name: userId
           schema:
@@ -4918,6 +4997,7 @@ paths:
             maxLength: 256
             example: user123
           required: true
+          example: user123
       responses:
         "204":
           description: No Content
@@ -5051,6 +5131,7 @@ paths:
               - cache
             example: cache
           required: true
+          example: cache
       requestBody:
         required: false
         content:
@@ -5260,6 +5341,7 @@ paths:
             maxLength: 256
             example: 019b78c8a6807c41d2e9
           required: true
+          example: 019b78c8a6807c41d2e9
       responses:
         "200":
           description: OK
@@ -5307,6 +5389,7 @@ paths:
             maxLength: 256
             example: 019b78c8a6807c41d2e9
           required: true
+          example: 019b78c8a6807c41d2e9
       responses:
         "204":
           description: No Content
@@ -5389,7 +5472,7 @@ paths:
       operationId: getReadiness
       tags:
         - Service
-      summary: Whether the service can serve, and which stores are away
+      summary: Whether the service can serve, and which stores are away, full or read-only
       description: 503 while stopping, or when every store is away.
       security: []
       parameters: []
@@ -5404,6 +5487,9 @@ paths:
                   state: up
                   cache: down
                   database: up
+                conditions:
+                  state: ok
+                  cache: away
               schema:
                 $ref: "#/components/schemas/Readiness"
         "500":
@@ -5418,6 +5504,9 @@ paths:
                   state: up
                   cache: down
                   database: up
+                conditions:
+                  state: ok
+                  cache: away
               schema:
                 $ref: "#/components/schemas/Readiness"
   /metrics:
@@ -8206,9 +8295,34 @@ components:
             - state
             - cache
           additionalProperties: false
+        conditions:
+          type: object
+          properties:
+            state:
+              type: string
+              enum:
+                - ok
+                - full
+                - read-only
+                - away
+                - misconfigured
+            cache:
+              type: string
+              enum:
+                - ok
+                - full
+                - read-only
+                - away
+                - misconfigured
+          required:
+            - state
+            - cache
+          additionalProperties: false
+          description: Each Redis server's state in more detail. One that is `full` or `read-only` is still `up`
       required:
         - status
         - stores
+        - conditions
       additionalProperties: false
       example:
         status: degraded
@@ -8216,6 +8330,9 @@ components:
           state: up
           cache: down
           database: up
+        conditions:
+          state: ok
+          cache: away
   responses:
     INVALID_INPUT:
       description: "`INVALID_INPUT`: A field or an argument is malformed, unknown or past its limit."

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { MAX_QUEUES_READ } from "../src/metrics/queues.js";
 import { parseRedisUrl } from "../src/redis/address.js";
 import { checkPrefix } from "../src/redis/keyspace.js";
 import { DAY_MS, MINUTE_MS, YEAR_MS } from "../src/support/checks.js";
@@ -29,6 +30,7 @@ export interface Settings {
   hsts: boolean | string;
   sessionFields: string[] | undefined;
   catalogPublic: boolean;
+  metricsMaxQueues: number | undefined;
   keepAliveMs: number;
   shutdownDelayMs: number;
   logLevel: string;
@@ -82,6 +84,7 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
     hsts: read("HSTS", (text) => flagIn(text) ?? text) ?? true,
     sessionFields: read("SESSION_FIELDS", list),
     catalogPublic: read("CATALOG_PUBLIC", flag) ?? true,
+    metricsMaxQueues: read("METRICS_MAX_QUEUES", wholeNumber(0, MAX_QUEUES_READ)),
     // Longer than a load balancer's usual 60 s, or it sends requests into connections that are closing.
     keepAliveMs: read("KEEP_ALIVE_MS", wholeNumber(1, DAY_MS)) ?? 65_000,
     shutdownDelayMs: read("SHUTDOWN_DELAY_MS", wholeNumber(0, 10 * MINUTE_MS)) ?? 0,

@@ -41,6 +41,8 @@ export interface AppOptions extends CookieOptions, HeaderOptions {
   rateLimit?: GuardOptions;
   /** Express's `trust proxy`. By default it is off, or that of the app which mounts this one. */
   trustProxy?: boolean | number | string;
+  /** How many queues get a `queue` label of their own in `/metrics`. Default 100. */
+  metricsMaxQueues?: number;
   /** A pino logger. Without one, nothing is logged. */
   logger?: Logger;
   /** Abort it some seconds before `signal`: `/readyz` turns 503 for the load balancer, and all else goes on. */
@@ -62,6 +64,7 @@ const OPTION_NAMES = Object.keys({
   trustProxy: true,
   corsOrigins: true,
   hsts: true,
+  metricsMaxQueues: true,
   logger: true,
   drainSignal: true,
   signal: true,
@@ -129,7 +132,7 @@ function createPipeline(options: AppOptions, proxies: Proxies, headers: CommonHe
       kit,
       shop: shop as Shop,
       cookies,
-      metrics: new Metrics(kit, shop),
+      metrics: new Metrics(kit, { shop, maxQueues: options.metricsMaxQueues }),
       isLeaving,
       knownPermissions: PERMISSIONS,
     },

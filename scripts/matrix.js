@@ -23,6 +23,7 @@ const MULTI_NODE = ["test/eviction/multi-node.slow.ts", "test/topology/multi-nod
 
 const LEGS = {
   cluster: { env: { TEST_CLUSTER: "1" }, exclude: [...ENGINE_BLIND, ...OWN_SERVERS] },
+  express: { env: { TEST_DOOR: "express" }, exclude: [...ENGINE_BLIND, "test/{cli,redis,topology}/**"] },
   redis7: { engine: /^Redis 7\.0\./, install: fromDebian },
   redis8: { engine: /^Redis 8\./, install: () => fromConda("redis8", "redis-server", "=8") },
   valkey: { engine: /^Valkey /, install: () => fromConda("valkey", "valkey-server") },

@@ -66,8 +66,9 @@ export async function serve(settings: Settings): Promise<void> {
 }
 
 function appSettings(settings: Settings) {
-  const { rateLimit, trustProxy, corsOrigins, cookie, hsts, sessionFields, catalogPublic } = settings;
-  return { rateLimit, trustProxy, corsOrigins, cookie, hsts, sessionFields, catalogPublic };
+  const { rateLimit, trustProxy, corsOrigins, cookie, hsts, sessionFields, catalogPublic, metricsMaxQueues } =
+    settings;
+  return { rateLimit, trustProxy, corsOrigins, cookie, hsts, sessionFields, catalogPublic, metricsMaxQueues };
 }
 
 /** An exit without the clean-up is safe: the stores survive a crash, and embedded servers end with this process. */

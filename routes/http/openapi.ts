@@ -4,6 +4,7 @@ import { createDocument, type ZodOpenApiOperationObject, type ZodOpenApiPathsObj
 import { PROBLEM_TYPE } from "../../src/express/problems.js";
 import { type AnyErrorCode, ERROR_CODES, REDIS_OUTAGE_CODES } from "../../src/support/errors.js";
 import { VERSION } from "../package-files.js";
+import { arrangeExamples } from "./openapi-examples.js";
 import { fullPath, Media, permissionsOf, type Route, takesCookie, takesKey } from "./route.js";
 import { exampleOf } from "./schemas.js";
 import { COOKIE_NAME } from "./session-cookies.js";
@@ -50,7 +51,7 @@ export function describeApi(groups: RouteGroup[]): object {
       paths[fullPath(route)] = { ...paths[fullPath(route)], [route.method]: operation };
     }
   }
-  return createDocument({
+  const document = createDocument({
     openapi: "3.1.0",
     info: {
       title: "Corral",
@@ -77,6 +78,12 @@ export function describeApi(groups: RouteGroup[]): object {
       },
     },
   });
+  for (const [path, operations] of Object.entries(document.paths ?? {})) {
+    for (const { parameters = [] } of Object.values(operations)) {
+      for (const parameter of parameters) arrangeExamples(path, parameter);
+    }
+  }
+  return document;
 }
 
 function describeRoute(route: Route, group: RouteGroup): ZodOpenApiOperationObject {
@@ -132,9 +139,12 @@ function headers(meanings: Record<string, string>): z.ZodObject {
 }
 
 function content(body: z.ZodType | Media) {
-  return body instanceof Media
-    ? { [body.type]: { schema: z.string(), example: body.example } }
-    : { "application/json": { schema: body, example: exampleOf(body) } };
+  if (!(body instanceof Media)) return { "application/json": { schema: body, example: exampleOf(body) } };
+  const file = { schema: z.string().meta({ format: "binary" }) };
+  return {
+    [body.type]: { schema: z.string(), example: body.example },
+    ...Object.fromEntries(body.binaryTypes.map((type) => [type, file])),
+  };
 }
 
 function errorsByStatus(route: Route, group: RouteGroup): Map<number, AnyErrorCode[]> {

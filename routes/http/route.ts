@@ -49,6 +49,8 @@ export class Media {
   constructor(
     readonly type: string,
     readonly example: string,
+    /** Other types that the body may have, which are not text. */
+    readonly binaryTypes: readonly string[] = [],
   ) {}
 }
 

@@ -10,20 +10,28 @@ import {
 import { matches } from "./keys/scopes.js";
 import type { Call } from "./route.js";
 
-type ListCall = Pick<Call<unknown, PageOptions, unknown>, "caller" | "permissions" | "query" | "maySee">;
+type ListCall = Pick<Call<unknown, PageOptions, unknown>, "caller" | "permissions" | "query">;
+type List<Item> = (page: PageOptions) => Promise<Page<Item>>;
 
 const inByteOrder = (a: string, b: string): number => Buffer.compare(Buffer.from(a), Buffer.from(b));
 
-/**
- * A page of the resources that the caller's key may see. `list` pages through all of them by name, with the
- * last name as its cursor. Each of the key's patterns is looked up by itself, so the resources of others
- * cost no time, and show in no cursor.
- */
-export async function visiblePage<Item extends { name: string }>(
-  { caller, permissions, query, maySee }: ListCall,
-  list: (page: PageOptions) => Promise<Page<Item>>,
+/** A page of the resources that the caller's key may see. `list` pages through all by name, the last as its cursor. */
+export function visiblePage<Item extends { name: string }>(
+  { caller, permissions, query }: ListCall,
+  list: List<Item>,
 ): Promise<Page<Item>> {
-  if (caller.kind !== "key" || maySee(undefined)) return list(query);
+  const patterns =
+    caller.kind === "key" ? permissions.flatMap((each) => caller.scopes.patternsFor(each)) : ["*"];
+  return pageWithin(patterns, query, list);
+}
+
+/** Each pattern is looked up by itself, so the resources of others cost no time, and show in no cursor. */
+export async function pageWithin<Item extends { name: string }>(
+  patterns: readonly string[],
+  query: PageOptions,
+  list: List<Item>,
+): Promise<Page<Item>> {
+  if (patterns.includes("*")) return list(query);
   const limit = pageSize(query);
   const after = query.cursor === undefined ? "" : decodeCursor(query.cursor);
 
@@ -44,9 +52,7 @@ export async function visiblePage<Item extends { name: string }>(
     return items;
   };
 
-  const found = await Promise.all(
-    permissions.flatMap((each) => caller.scopes.patternsFor(each)).map(matching),
-  );
+  const found = await Promise.all([...new Set(patterns)].map(matching));
   const distinct = [...new Map(found.flat().map((item) => [item.name, item])).values()];
   distinct.sort((a, b) => inByteOrder(a.name, b.name));
   return toPage(distinct, limit, ({ name }) => name);

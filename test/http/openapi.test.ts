@@ -33,7 +33,15 @@ test("every operation has an id of its own, examples and its error replies", () 
     const bodies = [requestBody, ...Object.values(responses)].flatMap((part) =>
       Object.values(part?.content ?? {}),
     );
-    for (const body of bodies) expect(body.example, operationId).toBeDefined();
+    for (const body of bodies.filter(({ schema }) => schema.format !== "binary"))
+      expect(body.example, operationId).toBeDefined();
     expect(responses[500], operationId).toBeDefined();
+  }
+});
+
+test("a parameter has an example if a call needs it, and not otherwise, since /docs fills examples in", () => {
+  for (const { operationId, parameters = [] } of operations) {
+    for (const { name, required = false, example, schema } of parameters)
+      expect.soft((example ?? schema.example) !== undefined, `${operationId} ${name}`).toBe(required);
   }
 });

@@ -2,14 +2,22 @@ import { expect, test } from "vitest";
 import { startApp } from "../support/app.js";
 import { openKit, startRedis } from "../support/stores.js";
 
-test("/readyz names what is away, and is 503 only when nothing can serve", async () => {
+test("/readyz names what is away or full, and is 503 only when nothing can serve", async () => {
   const [state, cache] = await Promise.all([startRedis(), startRedis()]);
   const { guest } = await startApp({ kit: openKit({ redis: state.url, cacheRedis: cache.url }) });
-  await guest.get("/readyz").expect(200, { status: "ok", stores: { state: "up", cache: "up" } });
+  const expectReadiness = (code: number, status: string, [state, cache]: string[]) => {
+    const store = (condition: string) => (condition === "away" ? "down" : "up");
+    const stores = { state: store(state), cache: store(cache) };
+    return guest.get("/readyz").expect(code, { status, stores, conditions: { state, cache } });
+  };
+  await expectReadiness(200, "ok", ["ok", "ok"]);
+  await state.call("CONFIG", "SET", "maxmemory", 1);
+  await expectReadiness(200, "degraded", ["full", "ok"]);
+  await state.call("CONFIG", "SET", "maxmemory", 0);
   await cache.kill();
-  await guest.get("/readyz").expect(200, { status: "degraded", stores: { state: "up", cache: "down" } });
+  await expectReadiness(200, "degraded", ["ok", "away"]);
   await state.kill();
-  await guest.get("/readyz").expect(503, { status: "unavailable", stores: { state: "down", cache: "down" } });
+  await expectReadiness(503, "unavailable", ["away", "away"]);
   await guest.get("/healthz").expect(200, { status: "ok" });
 });
 
