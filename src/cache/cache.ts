@@ -2,10 +2,12 @@ import type { ModuleContext } from "../redis/context.js";
 import { checkInteger, checkList, HOUR_MS, MAX_ITEMS, SECOND_MS } from "../support/checks.js";
 import type { CacheCounts, CacheResult } from "./entry.js";
 import { Loads } from "./loads.js";
-import { type CacheManyLoader, type CacheManyOptions, Gathering } from "./many.js";
+import { type CacheManyLoader, type CacheManyReadOptions, Gathering } from "./many.js";
 import {
+  type AnyReadOptions,
   type CacheLoader,
   type CacheOptions,
+  type CacheReadOptions,
   type CacheSettings,
   checkKey,
   checkLoad,
@@ -73,12 +75,20 @@ export class Cache {
   }
 
   /** The cached value, or else the loader's, which is then cached. */
-  getOrLoad<Value>(key: string, loader: CacheLoader<Value>, options: CacheOptions): Promise<Value> {
+  getOrLoad<Value>(
+    key: string,
+    loader: CacheLoader<Value>,
+    options: CacheReadOptions<Value>,
+  ): Promise<Value> {
     return this.readAs(AS_VALUE, key, loader, options) as Promise<Value>;
   }
 
   /** `getOrLoad`, which also tells how the value was served and how long it stays fresh. */
-  read<Value>(key: string, loader: CacheLoader<Value>, options: CacheOptions): Promise<CacheResult<Value>> {
+  read<Value>(
+    key: string,
+    loader: CacheLoader<Value>,
+    options: CacheReadOptions<Value>,
+  ): Promise<CacheResult<Value>> {
     return this.readAs(AS_RESULT, key, loader, options) as Promise<CacheResult<Value>>;
   }
 
@@ -86,11 +96,11 @@ export class Cache {
   async getOrLoadMany<Value>(
     keys: readonly string[],
     loader: CacheManyLoader<Value>,
-    options: CacheManyOptions,
+    options: CacheManyReadOptions<Value>,
   ): Promise<(Value | undefined)[]> {
     checkLoad(loader, options);
     const { tags, ...shared } = options;
-    const plans = new Map<string, CacheOptions>();
+    const plans = new Map<string, AnyReadOptions>();
     for (const key of checkList("keys", keys)) {
       checkKey("key", key);
       plans.set(key, { ...shared, tags: checkTags(typeof tags === "function" ? tags(key) : tags) });
@@ -118,14 +128,18 @@ export class Cache {
   }
 
   /** Invalidates the key and loads it again. The loader must read the source, not return what was written. */
-  async writeThrough<Value>(key: string, loader: CacheLoader<Value>, options: CacheOptions): Promise<Value> {
+  async writeThrough<Value>(
+    key: string,
+    loader: CacheLoader<Value>,
+    options: CacheReadOptions<Value>,
+  ): Promise<Value> {
     await this.invalidate(checkKey("key", key));
     return this.getOrLoad(key, loader, options);
   }
 
   /** Loads the entries that are not cached, `concurrency` at a time. One that fails does not stop the rest. */
   async warm(
-    entries: readonly CacheWarmEntry[],
+    entries: readonly (Omit<CacheWarmEntry, "options"> & { options: AnyReadOptions })[],
     { concurrency = 4 }: { concurrency?: number } = {},
   ): Promise<CacheWarmReport> {
     checkInteger("concurrency", concurrency, 1, MAX_ITEMS);
@@ -162,7 +176,7 @@ export class Cache {
     view: View<Answer>,
     key: string,
     loader: CacheLoader<unknown>,
-    options: CacheOptions,
+    options: AnyReadOptions,
   ): Promise<Answer> {
     try {
       checkLoad(loader, options);

@@ -10,6 +10,8 @@ export interface Entry {
   readonly tagKeys: readonly string[];
   readonly tokens: readonly string[];
   freshUntil: number;
+  /** The most life that it was seen to have left. It stands for a TTL that another process computed. */
+  longestLifeMs: number;
   /** When the last question that confirmed it was sent. */
   confirmedAt: number;
   /** Final, since a version or a token that has gone never comes back. */

@@ -2,7 +2,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { type ErrorListener, hasCode, isRedisOutage } from "../support/errors.js";
 import { type CacheCounts, type CacheResult, covers, type Entry, resultOf } from "./entry.js";
 import type { Loads, Ticket } from "./loads.js";
-import { type Plan, withJitter } from "./options.js";
+import { lifeOf, type Plan } from "./options.js";
 import { type Address, pollDelayMs, type Sighting, type Store } from "./store.js";
 import { decode, encode } from "./values.js";
 
@@ -106,9 +106,10 @@ export class Flight {
     if (this.isUrgent) loads.hurry(leader.ticket);
     const leave = leader.batch ? () => undefined : await loads.enter(leader.ticket);
     try {
-      const { leaseMs, ttlMs } = leader.plan;
+      const { leaseMs, ttlMs, loadTimeoutMs } = leader.plan;
       // A loader that blocks the event loop cannot renew, and should still be able to fill.
-      const terms = { leaseMs, keepMs: Math.max(leaseMs, ttlMs), replaces: leader.refreshes ?? this.unfit };
+      const keepMs = Math.max(leaseMs, typeof ttlMs === "number" ? ttlMs : loadTimeoutMs);
+      const terms = { leaseMs, keepMs, replaces: leader.refreshes ?? this.unfit };
       const askedAt = moment();
       const claim = await this.unlessAway(leader, () => store.claim(leader, terms));
       if (claim?.isMine) return await this.load(leader, claim.lease, leave);
@@ -142,9 +143,11 @@ export class Flight {
     const startedAt = moment();
     let value: unknown;
     let stored: Buffer;
+    let lifeMs: number;
     try {
       value = await this.renewing(leader, lease, leader.load).finally(leave);
       stored = encode(value);
+      lifeMs = lifeOf(value, leader.plan);
     } catch (error) {
       const askedAt = moment();
       const cutOff = (await this.release(leader, lease)) ? askedAt : startedAt;
@@ -153,10 +156,13 @@ export class Flight {
     }
 
     const askedAt = moment();
-    const entry = lease ? await this.fill(leader, lease, stored, value == null) : undefined;
+    const entry =
+      lease && lifeMs > 0 ? await this.fill(leader, lease, stored, lifeMs, value == null) : undefined;
+    const cutOff = lifeMs === 0 && (await this.release(leader, lease)) ? askedAt : startedAt;
     const served = this.take(
       (miss) =>
         miss.began < startedAt ||
+        (miss.began < cutOff && covers(leader.tags, miss.tags)) ||
         (entry !== undefined && miss.began < askedAt && covers(entry.tags, miss.tags)),
     );
     this.parts.counts.coalesced += served.length - 1;
@@ -183,10 +189,10 @@ export class Flight {
     leader: Miss,
     lease: string,
     stored: Buffer,
+    lifeMs: number,
     isAbsent: boolean,
   ): Promise<Entry | undefined> {
-    const { ttlMs, jitterMs, notFoundTtlMs, staleIfErrorMs } = leader.plan;
-    const lifeMs = isAbsent ? notFoundTtlMs : withJitter(ttlMs, jitterMs);
+    const { staleIfErrorMs } = leader.plan;
     try {
       return await this.parts.store.fill(leader, lease, stored, lifeMs, isAbsent ? 0 : staleIfErrorMs);
     } catch (error) {

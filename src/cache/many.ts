@@ -1,6 +1,6 @@
 import { invalidInput } from "../support/errors.js";
 import type { Loads, Ticket } from "./loads.js";
-import type { CacheOptions } from "./options.js";
+import type { CacheOptions, CacheReadOptions } from "./options.js";
 
 /** Gives the values of `keys`: a list in their order, or a Map in which a missing key is "not found". */
 export type CacheManyLoader<Value> = (
@@ -12,6 +12,10 @@ export interface CacheManyOptions extends Omit<CacheOptions, "tags"> {
   /** The tags of every key, or a function that gives each key's own. */
   tags?: readonly string[] | ((key: string) => readonly string[]);
 }
+
+/** What `getOrLoadMany` takes: `CacheManyOptions`, and those that depend on the type of the values. */
+export type CacheManyReadOptions<Value> = Omit<CacheReadOptions<Value>, "tags"> &
+  Pick<CacheManyOptions, "tags">;
 
 interface Wanted {
   resolve(value: unknown): void;

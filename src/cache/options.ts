@@ -35,19 +35,34 @@ export interface CacheOptions {
   leaseMs?: number;
 }
 
+/** What a read takes: `CacheOptions`, and those options that depend on the type of the value. */
+export interface CacheReadOptions<Value> extends Omit<CacheOptions, "ttlMs"> {
+  /**
+   * How long the value stays fresh. A function is called once with each value that is loaded, and zero or
+   * less stores nothing. It is not asked about undefined or null, which get `notFoundTtlMs`.
+   */
+  ttlMs: number | ((value: NonNullable<Value>) => number);
+}
+
+/** The options of a read, inside the cache, which does not know the types of its values. */
+// biome-ignore lint/suspicious/noExplicitAny: the options both take values and give them
+export type AnyReadOptions = CacheReadOptions<any>;
+
 /** Fetches a value from its source. Undefined or null means "not found". */
 export type CacheLoader<Value> = (context: { signal: AbortSignal }) => Promise<Value> | Value;
 
-export type Plan = Required<CacheOptions>;
+export type Plan = Required<AnyReadOptions>;
 
 /** Refuses an unknown option: with `tag` for `tags`, no invalidation would reach the entry. */
-export function withDefaults(options: CacheOptions): Plan {
+export function withDefaults(options: AnyReadOptions): Plan {
+  const { ttlMs } = options;
   const plan = {
-    ttlMs: options.ttlMs,
+    ttlMs,
     jitterMs: options.jitterMs ?? 0,
     refreshAheadMs: options.refreshAheadMs ?? 0,
     tags: [...(options.tags ?? [])],
-    notFoundTtlMs: options.notFoundTtlMs ?? Math.min(5 * SECOND_MS, options.ttlMs),
+    notFoundTtlMs:
+      options.notFoundTtlMs ?? Math.min(5 * SECOND_MS, typeof ttlMs === "number" ? ttlMs : YEAR_MS),
     maxStaleMs: options.maxStaleMs ?? 0,
     staleIfErrorMs: options.staleIfErrorMs ?? 0,
     loadTimeoutMs: options.loadTimeoutMs ?? 30 * SECOND_MS,
@@ -58,14 +73,24 @@ export function withDefaults(options: CacheOptions): Plan {
   return plan;
 }
 
+/** How long a value that was just loaded stays fresh. 0 means that it is not to be stored. */
+export function lifeOf(value: unknown, { ttlMs, jitterMs, notFoundTtlMs }: Plan): number {
+  if (value === undefined || value === null) return notFoundTtlMs;
+  const lifeMs = typeof ttlMs === "number" ? ttlMs : ttlMs(value);
+  if (typeof lifeMs !== "number" || Number.isNaN(lifeMs)) {
+    throw invalidInput("ttlMs", `must give a number of milliseconds, and gave ${String(lifeMs)}`);
+  }
+  return lifeMs < 1 ? 0 : withJitter(Math.floor(Math.min(lifeMs, YEAR_MS)), jitterMs);
+}
+
 export function withJitter(ttlMs: number, jitterMs: number): number {
   return ttlMs + Math.floor(Math.random() * (jitterMs + 1));
 }
 
 /** Runs on every hit, so it allocates nothing. */
-export function checkLoad(loader: unknown, options: Omit<CacheOptions, "tags">): void {
+export function checkLoad(loader: unknown, options: Omit<AnyReadOptions, "tags">): void {
   if (typeof loader !== "function") throw invalidInput("loader", "must be a function");
-  checkInteger("ttlMs", options?.ttlMs, 1, YEAR_MS);
+  if (typeof options?.ttlMs !== "function") checkInteger("ttlMs", options?.ttlMs, 1, YEAR_MS);
   checkOptional("jitterMs", options.jitterMs, 0, YEAR_MS);
   checkOptional("refreshAheadMs", options.refreshAheadMs, 0, YEAR_MS);
   checkOptional("notFoundTtlMs", options.notFoundTtlMs, 0, YEAR_MS);

@@ -3,7 +3,7 @@ import { type CacheResult, covers, type Entry, resultOf } from "./entry.js";
 import { Flight, type FlightParts, type Miss, moment } from "./flight.js";
 import { closed } from "./loads.js";
 import { Gathering } from "./many.js";
-import { type CacheLoader, type CacheOptions, checkKey, checkTags, withDefaults } from "./options.js";
+import { type AnyReadOptions, type CacheLoader, checkKey, checkTags, withDefaults } from "./options.js";
 
 /** A refresh that failed, or that another process is making, is tried this often within its window. */
 const REFRESH_TRIES = 5;
@@ -33,7 +33,7 @@ export class Reader {
   constructor(private readonly parts: FlightParts) {}
 
   /** Not async, as each further promise costs a hit a good part of its time. It may throw. */
-  read<Answer>(key: string, source: Source, options: CacheOptions, view: View<Answer>): Promise<Answer> {
+  read<Answer>(key: string, source: Source, options: AnyReadOptions, view: View<Answer>): Promise<Answer> {
     const { memory } = this.parts.store;
     const began = moment();
     const now = performance.now();
@@ -65,7 +65,7 @@ export class Reader {
     for (const flight of this.flights.values()) flight.close();
   }
 
-  private hit(key: string, entry: Entry, source: Source, options: CacheOptions, now: number): Entry {
+  private hit(key: string, entry: Entry, source: Source, options: AnyReadOptions, now: number): Entry {
     this.parts.counts.hits++;
     const { refreshAheadMs = 0 } = options;
     if (entry.freshUntil - now < refreshAheadMs && now >= entry.nextRefreshAt && !this.flights.has(key)) {
@@ -76,7 +76,8 @@ export class Reader {
 
   private refresh(miss: Miss, entry: Entry, now: number): void {
     const { refreshAheadMs, ttlMs, notFoundTtlMs } = miss.plan;
-    const lifeMs = entry.value == null ? notFoundTtlMs : ttlMs;
+    const lifeMs =
+      entry.value == null ? notFoundTtlMs : typeof ttlMs === "number" ? ttlMs : entry.longestLifeMs;
     // A window as long as the entry's life would refresh it without pause.
     const windowMs = refreshAheadMs < lifeMs ? refreshAheadMs : lifeMs / 2;
     if (entry.freshUntil - now > windowMs) {
@@ -139,7 +140,7 @@ export class Reader {
   }
 
   /** The key and tags are checked here, and not on a hit, where they equal ones that passed before. */
-  private toMiss(key: string, source: Source, options: CacheOptions, began: number): Miss {
+  private toMiss(key: string, source: Source, options: AnyReadOptions, began: number): Miss {
     if (this.isClosed) throw closed();
     checkKey("key", key);
     checkTags(options.tags);

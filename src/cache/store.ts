@@ -149,6 +149,7 @@ export class Store {
   private remember(key: string, entry: Entry, sentAt: number, remainingMs: number): Entry {
     entry.confirmedAt = sentAt;
     entry.freshUntil = sentAt + remainingMs;
+    entry.longestLifeMs = Math.max(entry.longestLifeMs, remainingMs);
     this.memory.set(key, entry);
     return entry;
   }
@@ -167,6 +168,7 @@ export class Store {
       tagKeys,
       tokens: Object.values(tokens),
       freshUntil: 0,
+      longestLifeMs: 0,
       confirmedAt: 0,
       isRevoked: false,
       question: 0,
