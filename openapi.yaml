@@ -158,6 +158,10 @@ paths:
               FL-001,Bread flour 25 kg,30.99,flour,120,organic,
             schema:
               type: string
+          application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+            schema:
+              type: string
+              format: binary
       responses:
         "200":
           description: OK
@@ -242,7 +246,7 @@ paths:
       operationId: listProducts
       tags:
         - Catalog
-      summary: List products, in SKU order
+      summary: List, search and sort products
       security:
         - {}
         - apiKey:
@@ -265,6 +269,55 @@ paths:
             minLength: 1
             maxLength: 256
           description: Only products with exactly this tag
+        - in: query
+          name: q
+          schema:
+            maxLength: 256
+            description: Words, or their starts, in the SKU, name, category and tags, whatever the case and accents. An
+              exact SKU comes first
+            type: string
+          description: Words, or their starts, in the SKU, name, category and tags, whatever the case and accents. An
+            exact SKU comes first
+        - in: query
+          name: sort
+          schema:
+            description: By default `sku`. `-price` is the dearest first
+            type: string
+            enum:
+              - sku
+              - name
+              - price
+              - -price
+          description: By default `sku`. `-price` is the dearest first
+        - in: query
+          name: minPrice
+          schema:
+            description: This price or more, such as 9.50
+            type: string
+          description: This price or more, such as 9.50
+        - in: query
+          name: maxPrice
+          schema:
+            description: This price or less
+            type: string
+          description: This price or less
+        - in: query
+          name: inStock
+          schema:
+            description: Only what can be ordered, or only what is sold out
+            type: boolean
+          description: Only what can be ordered, or only what is sold out
+        - in: query
+          name: sku
+          schema:
+            description: "A basket, as `sku=a&sku=b`: these products in this order, without the unknown ones"
+            maxItems: 200
+            type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 256
+          description: "A basket, as `sku=a&sku=b`: these products in this order, without the unknown ones"
         - in: query
           name: limit
           schema:
@@ -462,6 +515,18 @@ paths:
             maxLength: 256
           required: true
           example: FL-001
+        - in: header
+          name: If-Match
+          schema:
+            description: An ETag. Unless it is still the current one, the reply is 412 and nothing is written
+            type: string
+          description: An ETag. Unless it is still the current one, the reply is 412 and nothing is written
+        - in: header
+          name: If-None-Match
+          schema:
+            description: "`*` writes only if nothing is there yet, and else the reply is 412"
+            type: string
+          description: "`*` writes only if nothing is there yet, and else the reply is 412"
       requestBody:
         required: true
         content:
@@ -478,6 +543,12 @@ paths:
       responses:
         "200":
           description: OK
+          headers:
+            ETag:
+              description: The written product's, for the `If-Match` of a next write
+              schema:
+                description: The written product's, for the `If-Match` of a next write
+                type: string
           content:
             application/json:
               example:
@@ -493,6 +564,12 @@ paths:
                 $ref: "#/components/schemas/Product"
         "201":
           description: Created
+          headers:
+            ETag:
+              description: The written product's, for the `If-Match` of a next write
+              schema:
+                description: The written product's, for the `If-Match` of a next write
+                type: string
           content:
             application/json:
               example:
@@ -542,6 +619,18 @@ paths:
             maxLength: 256
           required: true
           example: FL-001
+        - in: header
+          name: If-Match
+          schema:
+            description: An ETag. Unless it is still the current one, the reply is 412 and nothing is written
+            type: string
+          description: An ETag. Unless it is still the current one, the reply is 412 and nothing is written
+        - in: header
+          name: If-None-Match
+          schema:
+            description: "`*` writes only if nothing is there yet, and else the reply is 412"
+            type: string
+          description: "`*` writes only if nothing is there yet, and else the reply is 412"
       requestBody:
         required: false
         content:
@@ -553,6 +642,12 @@ paths:
       responses:
         "200":
           description: OK
+          headers:
+            ETag:
+              description: The written product's, for the `If-Match` of a next write
+              schema:
+                description: The written product's, for the `If-Match` of a next write
+                type: string
           content:
             application/json:
               example:
@@ -604,6 +699,18 @@ paths:
             maxLength: 256
           required: true
           example: FL-001
+        - in: header
+          name: If-Match
+          schema:
+            description: An ETag. Unless it is still the current one, the reply is 412 and nothing is written
+            type: string
+          description: An ETag. Unless it is still the current one, the reply is 412 and nothing is written
+        - in: header
+          name: If-None-Match
+          schema:
+            description: "`*` writes only if nothing is there yet, and else the reply is 412"
+            type: string
+          description: "`*` writes only if nothing is there yet, and else the reply is 412"
       responses:
         "204":
           description: No Content
@@ -641,6 +748,18 @@ paths:
           required: true
           example: FL-001
         - in: header
+          name: If-Match
+          schema:
+            description: An ETag. Unless it is still the current one, the reply is 412 and nothing is written
+            type: string
+          description: An ETag. Unless it is still the current one, the reply is 412 and nothing is written
+        - in: header
+          name: If-None-Match
+          schema:
+            description: "`*` writes only if nothing is there yet, and else the reply is 412"
+            type: string
+          description: "`*` writes only if nothing is there yet, and else the reply is 412"
+        - in: header
           name: Idempotency-Key
           schema:
             description: For 24 hours, a repeat with this key gets the first reply
@@ -657,6 +776,12 @@ paths:
       responses:
         "200":
           description: OK
+          headers:
+            ETag:
+              description: The written product's, for the `If-Match` of a next write
+              schema:
+                description: The written product's, for the `If-Match` of a next write
+                type: string
           content:
             application/json:
               example:
@@ -6802,6 +6927,18 @@ components:
         inStock:
           type: boolean
           description: True too when stock is not counted
+        description:
+          description: Only with `sku`
+          type:
+            - string
+            - "null"
+        stock:
+          description: Only with `sku`
+          anyOf:
+            - type: integer
+              minimum: 0
+              maximum: 2147483647
+            - type: "null"
       required:
         - sku
         - name

@@ -4,6 +4,7 @@ const HEADINGS = {
   redisUs: "Redis CPU, µs each",
   clientUs: "Load generator CPU, µs each",
   p50Ms: "p50, ms",
+  p95Ms: "p95, ms",
   p99Ms: "p99, ms",
   slowestMs: "Slowest, ms",
   slowestRatio: "Slowest reply ÷ query time",

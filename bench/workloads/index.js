@@ -20,6 +20,8 @@ export const BY_DEFAULT = [
   "stampede",
   "streams",
   "scale",
+  "catalog",
+  "import",
 ];
 export const WORKLOADS = [...BY_DEFAULT, "soak"];
 

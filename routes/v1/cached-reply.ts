@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { etagOfJson } from "../../src/shop/catalog/etag.js";
 import type { CachedJson } from "../../src/shop/index.js";
 import { Reply } from "../http/route.js";
 
@@ -31,7 +31,7 @@ export function cachedReply(
 ): Reply<never> {
   let etag = etags.get(body);
   if (etag === undefined) {
-    etag = `"${createHash("sha256").update(body).digest("base64url").slice(0, 22)}"`;
+    etag = etagOfJson(body);
     etags.set(body, etag);
   }
   const isHit = outcome === "hit" || outcome === "stale";

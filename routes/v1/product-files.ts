@@ -73,7 +73,7 @@ export const productFileRoutes = [
       "Exports of Shopify, WooCommerce, Magento and PrestaShop, and Google's feed, are read as they are. " +
       "A blank cell clears its field, and a column that the file lacks leaves its field alone.",
     query: ImportQuery,
-    body: CsvFile,
+    body: new Media(CsvFile.type, CsvFile.example, [XLSX_TYPE]),
     replies: { 200: ImportResult },
     errors: ["IMPORT_REJECTED", "PRECONDITION_FAILED", "BUSY"],
     audit: true,

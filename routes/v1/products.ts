@@ -1,10 +1,20 @@
+import type { ServerResponse } from "node:http";
 import { z } from "zod";
 import { found } from "../../src/express/problems.js";
-import { MAX_DESCRIPTION_LENGTH, MAX_STOCK, MAX_TAGS } from "../../src/shop/product.js";
+import { etagOf, type WriteConditions } from "../../src/shop/catalog/etag.js";
+import { MAX_BASKET } from "../../src/shop/catalog/query.js";
+import { SORT_NAMES } from "../../src/shop/catalog/sorts.js";
+import {
+  MAX_DESCRIPTION_LENGTH,
+  MAX_STOCK,
+  MAX_TAGS,
+  type Product as StoredProduct,
+} from "../../src/shop/product.js";
 import { MAX_NAME_LENGTH } from "../../src/support/checks.js";
 import type { AnyErrorCode } from "../../src/support/errors.js";
+import type { Preconditions } from "../http/preconditions.js";
 import { Reply, type Route, route } from "../http/route.js";
-import { Name, PageQuery, pageFields, pageOf } from "../http/schemas.js";
+import { Name, PageQuery, pageFields, pageOf, QueryFlag } from "../http/schemas.js";
 import { cachedRead, cachedReply } from "./cached-reply.js";
 
 export const Price = z
@@ -30,7 +40,12 @@ const listed = {
 };
 
 const ListedProduct = z
-  .object({ ...listed, inStock: z.boolean().meta({ description: "True too when stock is not counted" }) })
+  .object({
+    ...listed,
+    inStock: z.boolean().meta({ description: "True too when stock is not counted" }),
+    description: z.string().nullable().optional().meta({ description: "Only with `sku`" }),
+    stock: Stock.optional().meta({ description: "Only with `sku`" }),
+  })
   .meta({ id: "ListedProduct", example: { sku: "FL-001", ...example, inStock: true } });
 
 export const Product = z
@@ -61,6 +76,47 @@ const Category = z
   .object({ name: z.string(), count: z.int() })
   .meta({ id: "Category", example: { name: "flour", count: 20 } });
 
+const ProductQuery = z.strictObject({
+  category: Text.optional().meta({ description: "Only this category, in any letter case" }),
+  tag: Text.optional().meta({ description: "Only products with exactly this tag" }),
+  q: z.string().optional().meta({
+    maxLength: MAX_NAME_LENGTH,
+    description:
+      "Words, or their starts, in the SKU, name, category and tags, whatever the case and accents. An exact SKU comes first",
+  }),
+  sort: z
+    .enum(SORT_NAMES)
+    .optional()
+    .meta({ description: "By default `sku`. `-price` is the dearest first" }),
+  minPrice: z.string().optional().meta({ description: "This price or more, such as 9.50" }),
+  maxPrice: z.string().optional().meta({ description: "This price or less" }),
+  inStock: QueryFlag.optional().meta({ description: "Only what can be ordered, or only what is sold out" }),
+  sku: z
+    .preprocess((skus) => (typeof skus === "string" ? [skus] : skus), z.array(Text).max(MAX_BASKET))
+    .optional()
+    .meta({
+      description: "A basket, as `sku=a&sku=b`: these products in this order, without the unknown ones",
+    }),
+  ...pageFields,
+});
+
+/** Spread into a write that replies with the product. */
+const productWrite = {
+  params: SkuPath,
+  conditional: true,
+  replyHeaders: { ETag: "The written product's, for the `If-Match` of a next write" },
+} as const;
+
+function conditionsOf(preconditions: Preconditions | undefined): WriteConditions {
+  return { ifMatch: preconditions?.ifMatch, ifNoneMatch: preconditions?.ifNoneMatch };
+}
+
+function withEtag(res: ServerResponse, written: StoredProduct | null): StoredProduct {
+  const product = found(written, PRODUCT);
+  res.setHeader("ETag", etagOf(product));
+  return product;
+}
+
 const LOAD_ERRORS: AnyErrorCode[] = ["BUSY", "LOAD_TIMEOUT", "WAIT_TIMEOUT"];
 const PRODUCT = "product with this SKU";
 
@@ -69,12 +125,8 @@ export const productRoutes: Route[] = [
     ...cachedRead,
     id: "listProducts",
     path: "/products",
-    summary: "List products, in SKU order",
-    query: z.strictObject({
-      category: Text.optional().meta({ description: "Only this category, in any letter case" }),
-      tag: Text.optional().meta({ description: "Only products with exactly this tag" }),
-      ...pageFields,
-    }),
+    summary: "List, search and sort products",
+    query: ProductQuery,
     replies: { 200: pageOf(ListedProduct), 304: null },
     errors: LOAD_ERRORS,
     handle: async ({ shop, query, req, res }) => cachedReply(req, res, await shop.catalog.json.list(query)),
@@ -96,12 +148,12 @@ export const productRoutes: Route[] = [
     path: "/products/{sku}",
     summary: "Create or replace a product",
     description: "A field that is left out becomes empty, `stock` included.",
-    params: SkuPath,
+    ...productWrite,
     body: ProductFields,
     replies: { 200: Product, 201: Product },
-    handle: async ({ shop, params, body }) => {
-      const { product, created } = await shop.catalog.put(params.sku, body);
-      return new Reply(created ? 201 : 200, product);
+    handle: async ({ shop, params, body, preconditions, res }) => {
+      const { product, created } = await shop.catalog.put(params.sku, body, conditionsOf(preconditions));
+      return new Reply(created ? 201 : 200, withEtag(res, product));
     },
   }),
   route({
@@ -109,11 +161,12 @@ export const productRoutes: Route[] = [
     method: "patch",
     path: "/products/{sku}",
     summary: "Change some fields of a product",
-    params: SkuPath,
+    ...productWrite,
     body: ProductChanges,
     replies: { 200: Product },
     errors: ["NOT_FOUND"],
-    handle: async ({ shop, params, body }) => found(await shop.catalog.patch(params.sku, body), PRODUCT),
+    handle: async ({ shop, params, body, preconditions, res }) =>
+      withEtag(res, await shop.catalog.patch(params.sku, body, conditionsOf(preconditions))),
   }),
   route({
     id: "deleteProduct",
@@ -121,21 +174,25 @@ export const productRoutes: Route[] = [
     path: "/products/{sku}",
     summary: "Delete a product",
     params: SkuPath,
+    conditional: true,
     replies: { 204: null },
-    handle: async ({ shop, params }) => void (await shop.catalog.delete(params.sku)),
+    handle: async ({ shop, params, preconditions }) =>
+      void (await shop.catalog.delete(params.sku, conditionsOf(preconditions))),
   }),
   route({
     id: "changeStock",
     method: "post",
     path: "/products/{sku}/stock",
     summary: "Add to a product's stock, or take from it",
-    params: SkuPath,
+    ...productWrite,
     body: StockChange,
     idempotent: true,
     replies: { 200: Product },
     errors: ["NOT_FOUND", "OUT_OF_STOCK", "STOCK_NOT_COUNTED", "OUT_OF_RANGE"],
-    handle: async ({ shop, params, body, idempotencyKey }) =>
-      found(await shop.catalog.changeStock(params.sku, body.delta, { idempotencyKey }), PRODUCT),
+    handle: async ({ shop, params, body, idempotencyKey, preconditions, res }) => {
+      const options = { idempotencyKey, ...conditionsOf(preconditions) };
+      return withEtag(res, await shop.catalog.changeStock(params.sku, body.delta, options));
+    },
   }),
   route({
     ...cachedRead,

@@ -1,8 +1,11 @@
 export type { Database, Queryable } from "../postgres/database.js";
 export type { Catalog } from "./catalog/catalog.js";
+export { etagOf, type WriteConditions } from "./catalog/etag.js";
 export type { Category, ListedProduct } from "./catalog/queries.js";
-export type { CachedJson, ProductQuery } from "./catalog/reader.js";
+export type { ProductQuery } from "./catalog/query.js";
+export type { CachedJson } from "./catalog/reader.js";
 export type { CatalogSettings } from "./catalog/settings.js";
+export type { ProductSort } from "./catalog/sorts.js";
 export type {
   FormatName,
   ImportColumns,

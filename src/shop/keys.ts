@@ -33,6 +33,7 @@ export const cacheKeys = {
   products: (place: PagePlace) =>
     (place.category === undefined ? "products:list" : `products:category:${part(place.category)}`) +
     pageSuffix(place),
+  search: (search: object) => `products:search:${fingerprint(search)}`,
   categories: (place: PagePlace) => `products:categories${pageSuffix(place)}`,
 };
 

@@ -6,13 +6,19 @@ export const MAX_STOCK = 2 ** 31 - 1;
 export const MAX_TAGS = 250;
 export const MAX_DESCRIPTION_LENGTH = 65_536;
 
+/** A product as it is stored. */
 export interface Product {
+  /** Its code, of 1 to 256 characters. Letter case matters. */
   sku: string;
+  /** 1 to 256 characters. */
   name: string;
   /** A decimal with two to four decimals, such as "30.99". */
   price: string;
+  /** Lists match it in any letter case. */
   category: string | null;
+  /** Up to 250. Lists match them exactly. */
   tags: string[];
+  /** Up to 65,536 characters. Lists leave it out, and searches do not read it. */
   description: string | null;
   /** Null when stock is not counted. */
   stock: number | null;
@@ -20,7 +26,9 @@ export interface Product {
 
 /** What a write takes. `name` and `price` are required. */
 export interface ProductFields extends Partial<Omit<Product, "price">> {
+  /** 1 to 256 characters. */
   name: string;
+  /** Not negative, with at most four decimals. It is never rounded. */
   price: string | number;
 }
 

@@ -11,7 +11,6 @@ import type { Toolkit } from "../toolkit.js";
 import { Catalog } from "./catalog/catalog.js";
 import { CatalogReader } from "./catalog/reader.js";
 import { type CatalogSettings, checkSettings } from "./catalog/settings.js";
-import { DatabaseShare } from "./catalog/share.js";
 import { BulkWriter, ProductFiles } from "./files/index.js";
 import { cacheTags } from "./keys.js";
 import { checkOrderSettings, type OrderSettings, Orders } from "./orders/orders.js";
@@ -82,7 +81,7 @@ export async function createShop(options: ShopOptions): Promise<Shop> {
   const relay = new Relay({ kit, database, onError, onCacheBehind });
   const writer = new Writer(kit, database, relay);
   const bulk = new BulkWriter(database, writer);
-  const reader = new CatalogReader(kit, new DatabaseShare(bulk), relay, onError, catalogSettings);
+  const reader = new CatalogReader(kit, bulk, relay, onError, catalogSettings);
   await relay.start();
   const pruning = new RecurringTask(() => pruneRequests(database), MINUTE_MS, onError);
   void pruning.run();

@@ -185,3 +185,75 @@ test("a flood of different pages leaves connections for an order", async () => {
   held.open();
   expect((await Promise.all(flood)).flatMap(skus)).toEqual([]);
 });
+
+test("a cold search costs one query across instances, and a write reaches it", async () => {
+  const database = await newDatabase();
+  const tap = await tapDatabase(database);
+  const shops = await Promise.all(
+    openKits(2).map(async (kit) => (await openShop({ kit, database: tap.url })).shop),
+  );
+  await shops[0].catalog.put("A", { ...flour, stock: 1 });
+  const queries = [{ q: "rye" }, { q: "rye", category: "flour" }, { sort: "name", tag: "campaign" }];
+  const found = () =>
+    Promise.all(
+      shops.flatMap(({ catalog }) =>
+        queries.map((query) => catalog.list({ ...query, inStock: true }).then(skus)),
+      ),
+    );
+  tap.reads = 0;
+  expect([await found(), await found(), tap.reads]).toEqual([Array(6).fill(["A"]), Array(6).fill(["A"]), 3]);
+  await shops[1].orders.place({ userId: "u1", items: [{ sku: "A", quantity: 1 }] });
+  expect(await found()).toEqual(Array(6).fill([]));
+});
+
+test("a basket costs one query for all its misses, then none, and a write reaches it", async () => {
+  const { writer, reader, tap } = await twoInstances();
+  await writer.files.import(Buffer.from("sku,name,price\nA,a,1\nB,b,1\nC,c,1"));
+  const prices = async () => (await reader.catalog.getMany(["C", "X", "A", "B"])).map(({ price }) => price);
+  expect([await prices(), await prices(), tap.reads]).toEqual([
+    Array(3).fill("1.00"),
+    Array(3).fill("1.00"),
+    1,
+  ]);
+  await writer.catalog.patch("A", { price: 2 });
+  expect(await prices()).toEqual(["1.00", "2.00", "1.00"]);
+});
+
+test("a flood of searches leaves connections and loads to the category pages", async () => {
+  const { writer, reader, tap } = await twoInstances();
+  await writer.catalog.put("A", flour);
+  const held = gate();
+  tap.beforeAnswer = held.wait;
+  const refused = [];
+  const search = (_, index) =>
+    reader.catalog.list({ q: `w${index}` }).catch(({ code }) => refused.push(code));
+  const flood = Array.from({ length: 200 }, search);
+  await expect.poll(() => [tap.reads, refused]).toEqual([3, Array(136).fill("BUSY")]);
+  tap.beforeAnswer = undefined;
+  expect(skus(await reader.catalog.list({ category: "flour" }))).toEqual(["A"]);
+  held.open();
+  await Promise.all(flood);
+});
+
+test("real cursors, searches and baskets fill the cache only up to the budget, and are no load errors", async () => {
+  const prefix = newPrefix();
+  const { shop, kit } = await openShop({ kit: openKit({ prefix }), catalog: { budgetBytes: 20_000 } });
+  const all = Array.from({ length: 100 }, (_, index) => `S${100 + index}`);
+  await shop.files.import(
+    Buffer.from(`sku,name,price,category\n${all.map((sku) => `${sku},Rye,1,flour\n`).join("")}`),
+  );
+  for (const [index, sku] of all.slice(0, 30).entries()) {
+    expect((await shop.catalog.list({ cursor: encodeCursor(sku), limit: 1_000 })).items).toHaveLength(
+      99 - index,
+    );
+    expect((await shop.catalog.list({ q: "rye", maxPrice: 1 + index })).items).toHaveLength(50);
+  }
+  expect(await shop.catalog.getMany(all)).toHaveLength(100);
+  await shop.catalog.list({ cursor: encodeCursor("S100-gone") });
+
+  const stored = async (kind) =>
+    (await keysMatching(kit.connections.cache, `${prefix}:*products:${kind}:*`)).length;
+  expect([await stored("list"), await stored("search"), await stored("sku")]).toEqual([2, 4, 33]);
+  expect((await shop.catalog.json.list({ category: "flour" })).outcome).toBe("loaded");
+  expect(kit.cache.stats().loadErrors).toBe(0);
+});

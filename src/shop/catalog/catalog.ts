@@ -15,6 +15,7 @@ import {
 } from "../product.js";
 import { type IdempotencyOptions, once } from "../requests.js";
 import type { Writer } from "../writer.js";
+import { checkConditions, requireConditions, type WriteConditions } from "./etag.js";
 import {
   type Category,
   deleteProduct,
@@ -23,34 +24,52 @@ import {
   lockProducts,
   updateProduct,
 } from "./queries.js";
-import type { CachedJson, CatalogReader, ProductQuery } from "./reader.js";
+import { checkBasket, type ProductQuery } from "./query.js";
+import type { CachedJson, CatalogReader } from "./reader.js";
 
 const LISTED_FIELDS = ["name", "price", "category", "tags"];
 
 /** Products in Postgres, read through the cache. A read that begins after a write has returned sees it. */
 export class Catalog {
-  constructor(
-    /** The same reads as ready JSON, with how the cache served them. */
-    readonly json: CatalogReader,
-    private readonly writer: Writer,
-  ) {}
+  /** The same reads as ready JSON, with how the cache served them. */
+  readonly json: CatalogReader;
 
+  /** @internal */
+  constructor(
+    reader: CatalogReader,
+    private readonly writer: Writer,
+  ) {
+    this.json = reader;
+  }
+
+  /** Null if there is no such product. */
   async get(sku: string): Promise<Product | null> {
     const product = await this.json.get(sku);
     return product && parse(product);
   }
 
-  /** In SKU order. */
+  /** Up to 200 products in the order asked, each once, without the unknown ones. All misses cost one query. */
+  async getMany(skus: readonly string[]): Promise<Product[]> {
+    return (await this.json.basket(checkBasket("skus", skus))).products;
+  }
+
+  /** A page of products: all of them by SKU, or as `query` searches, filters and sorts them. */
   async list(query?: ProductQuery): Promise<Page<ListedProduct>> {
     return parse(await this.json.list(query));
   }
 
+  /** A page of the categories, by name, with the number of products in each. */
   async categories(page?: PageOptions): Promise<Page<Category>> {
     return parse(await this.json.categories(page));
   }
 
   /** Creates the product or replaces it whole: a field that is left out becomes empty. */
-  async put(sku: string, fields: ProductFields): Promise<{ product: Product; created: boolean }> {
+  async put(
+    sku: string,
+    fields: ProductFields,
+    options: WriteConditions = {},
+  ): Promise<{ product: Product; created: boolean }> {
+    checkConditions("catalog.put", options);
     const { name, price, ...rest } = checkFields(sku, fields);
     if (name === undefined) throw invalidInput("name", "is required");
     if (price === undefined) throw invalidInput("price", "is required");
@@ -68,6 +87,7 @@ export class Catalog {
       // Goes round again only when another writer has created the product between the two statements.
       for (;;) {
         const [before] = await lockProducts(tx, [sku]);
+        requireConditions(options, before);
         if (before) await update(tx, effects, before, product);
         else if (!(await insertProduct(tx, product))) continue;
         effects.productChanged(sku, before, product);
@@ -77,10 +97,16 @@ export class Catalog {
   }
 
   /** Changes the given fields alone. Null if there is no such product. */
-  async patch(sku: string, fields: Partial<ProductFields>): Promise<Product | null> {
+  async patch(
+    sku: string,
+    fields: Partial<ProductFields>,
+    options: WriteConditions = {},
+  ): Promise<Product | null> {
+    checkConditions("catalog.patch", options);
     const changes = checkFields(sku, fields);
     return this.writeThrough(sku, async (tx, effects) => {
       const [before] = await lockProducts(tx, [sku]);
+      requireConditions(options, before);
       if (!before) return null;
       const after = { ...before, ...changes };
       await update(tx, effects, before, after);
@@ -94,13 +120,16 @@ export class Catalog {
   async changeStock(
     sku: string,
     delta: number,
-    { idempotencyKey }: IdempotencyOptions = {},
+    options: IdempotencyOptions & WriteConditions = {},
   ): Promise<Product | null> {
+    checkConditions("catalog.changeStock", options, "idempotencyKey");
+    const { idempotencyKey } = options;
     checkSku("sku", sku);
     checkInteger("delta", delta, -MAX_STOCK, MAX_STOCK);
     return this.writeThrough(sku, (tx, effects) =>
       once(tx, effects, { idempotencyKey, resource: `stock:${sku}`, body: delta }, async () => {
         const [before] = await lockProducts(tx, [sku]);
+        requireConditions(options, before);
         if (!before) return null;
         const after = withStockChange(before, delta);
         await updateProduct(tx, after);
@@ -110,11 +139,14 @@ export class Catalog {
     );
   }
 
-  /** Whether there was such a product. */
-  async delete(sku: string): Promise<boolean> {
+  /** Deletes the product, and tells whether there was one. */
+  async delete(sku: string, options: WriteConditions = {}): Promise<boolean> {
+    checkConditions("catalog.delete", options);
     checkSku("sku", sku);
     return this.writer.write(async (tx, effects) => {
       const before = await deleteProduct(tx, sku);
+      // Its error rolls the deletion back.
+      requireConditions(options, before);
       effects.isRepeat = !before;
       effects.productChanged(sku, before, undefined);
       return before !== undefined;

@@ -6,10 +6,13 @@ import { categoryKey, PRODUCT_COLUMNS, type Product, toProduct } from "../produc
 
 /** A product as lists show it: without a count, so that an order does not end the cached page. */
 export interface ListedProduct extends Omit<Product, "description" | "stock"> {
+  /** True too when stock is not counted. */
   inStock: boolean;
 }
 
+/** A category that has products. */
 export interface Category {
+  /** One of the spellings that its products use. */
   name: string;
   /** How many products it has. */
   count: number;
@@ -21,10 +24,12 @@ export interface List<Item> {
   placeOf(item: Item): string;
 }
 
+export const LISTED_COLUMNS = `sku, name, price, category, tags, stock IS DISTINCT FROM 0 AS "inStock"`;
+
 export const productList: List<ListedProduct> = {
   async select(database, { category, tag, after }, limit) {
     const rows = await database.query<ListedProduct>(
-      `SELECT sku, name, price, category, tags, stock IS DISTINCT FROM 0 AS "inStock" FROM corral_products
+      `SELECT ${LISTED_COLUMNS} FROM corral_products
        WHERE ($1::text IS NULL OR category_key = $1) AND ($2::text IS NULL OR tags @> ARRAY[$2]) AND sku >= $3
        ORDER BY sku LIMIT $4`,
       [category ?? null, tag ?? null, after ?? "", limit],

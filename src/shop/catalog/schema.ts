@@ -1,4 +1,36 @@
-import type { SchemaStep } from "../../postgres/schema-steps.js";
+import type { IndexStep, SchemaStep } from "../../postgres/schema-steps.js";
+import { foldAsciiSql, foldSql } from "./folding.js";
+import { nameKeyFunction } from "./sorts.js";
+import { PRODUCT_WORDS, wordsFunction } from "./words.js";
 
-/** What the catalog adds to `corral_products`. Add to the end. */
-export const CATALOG_STEPS: SchemaStep[] = [];
+/** Neither calls the other: a restore runs them without a search path. */
+function createFunctions(fold: typeof foldSql): string {
+  return [wordsFunction, nameKeyFunction].map((sql) => `EXECUTE $create$ ${sql(fold)} $create$;`).join("\n");
+}
+
+function index(name: string, definition: string): IndexStep {
+  return { name: `corral_products_by_${name}`, table: "corral_products", index: definition };
+}
+
+/**
+ * What the catalog adds to `corral_products`. Add to the end. The indexes are on expressions, and not on
+ * columns of their own, so no row is rewritten and whoever writes a product keeps them right.
+ */
+export const CATALOG_STEPS: SchemaStep[] = [
+  {
+    name: "catalog_search_functions",
+    statements: [
+      `DO $do$ BEGIN
+        IF getdatabaseencoding() = 'UTF8' THEN ${createFunctions(foldSql)}
+        ELSE ${createFunctions(foldAsciiSql)}
+        END IF;
+      END $do$`,
+    ],
+  },
+  // Every search reads all of the pending list, which by default grows to 4 MB.
+  index("word", `USING gin (${PRODUCT_WORDS}) WITH (gin_pending_list_limit = 512)`),
+  index("price", "(price, sku)"),
+  index("name", `(corral_name_key(name) COLLATE "C", sku)`),
+  index("category_price", "(category_key, price, sku)"),
+  index("category_name", `(category_key, corral_name_key(name) COLLATE "C", sku)`),
+];

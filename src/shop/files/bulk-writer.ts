@@ -19,7 +19,7 @@ const KEEP_OLD_ROWS = `WITH kept AS (
   FROM json_to_recordset($1::text::json) AS listed (sku text) JOIN corral_products AS product USING (sku))`;
 
 /** Hides the table behind its committed rows: those this transaction did not write, and those it replaced. */
-const AS_COMMITTED = `WITH corral_products AS (
+const AS_COMMITTED = `WITH corral_products AS NOT MATERIALIZED (
   SELECT * FROM corral_products WHERE xmin <> pg_current_xact_id()::xid UNION ALL TABLE corral_old_products)`;
 
 /**

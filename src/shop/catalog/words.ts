@@ -1,0 +1,44 @@
+// What a product is found by, and what a search asks for. The two must split text alike.
+import { invalidInput } from "../../support/errors.js";
+import { fold } from "./folding.js";
+
+const MAX_WORDS = 16;
+
+/** All of ASCII but letters, digits, % and _. Postgres reads the same pattern. */
+const BETWEEN_WORDS = String.raw`[\x01-\x24\x26-\x2f\x3a-\x40\x5b-\x5e\x60\x7b-\x7f]+`;
+const betweenWords = new RegExp(BETWEEN_WORDS);
+
+/** The indexed expression. */
+export const PRODUCT_WORDS = "corral_words(sku, name, category, tags)";
+
+/**
+ * Gives a product's words, and its whole SKU behind a space, where no word's prefix can match it.
+ * `BOX_L` is one word, and also two.
+ */
+export function wordsFunction(foldSql: (text: string) => string): string {
+  return `CREATE OR REPLACE FUNCTION corral_words(sku text, name text, category text, tags text[]) RETURNS tsvector
+    LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $body$
+    DECLARE words text COLLATE "C" := concat_ws(' ', sku, name, category, array_to_string(tags, ' '));
+    BEGIN
+      words := ${foldSql("words")};
+      IF strpos(words, '_') > 0 OR strpos(words, '%') > 0 THEN
+        words := words || ' ' || translate(words, '%_', '  ');
+      END IF;
+      RETURN array_to_tsvector(
+        array_remove(regexp_split_to_array(words, '${BETWEEN_WORDS}'), '') || (' ' || ${foldSql("sku")}));
+    END $body$`;
+}
+
+/** A search as two tsqueries. `words` is null if it has none, as with `?!`. */
+export function toTsQueries(q: string): { words: string | null; wholeSku: string } {
+  const words = [...new Set(fold(q).split(betweenWords).filter(Boolean))];
+  if (words.length > MAX_WORDS) throw invalidInput("q", `must have at most ${MAX_WORDS} words`);
+  return {
+    words: words.map((word) => `${lexeme(word)}:*`).join(" & ") || null,
+    wholeSku: lexeme(` ${fold(q)}`),
+  };
+}
+
+function lexeme(text: string): string {
+  return `'${text.replace(/['\\]/g, "$&$&")}'`;
+}
