@@ -20,6 +20,7 @@ const stateFigures = { ...cacheFigures, policy: "noeviction", maxMemoryBytes: 1_
 const statusExample = (address: string, values: typeof cacheFigures) => ({
   ...values,
   shared: false,
+  policies: EVICTION_POLICIES,
   warnings: [],
   nodes: [{ address, replica: false, ...values }],
 });
@@ -29,6 +30,7 @@ const Status = z
   .object({
     ...figures,
     shared: z.boolean().meta({ description: "One server has both roles" }),
+    policies: z.array(z.enum(EVICTION_POLICIES)).meta({ description: "Those that every node has" }),
     warnings: z.array(z.string()),
     nodes: z.array(z.object({ address: z.string(), replica: z.boolean(), ...figures })),
   })

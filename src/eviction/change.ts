@@ -1,9 +1,10 @@
-import { checkChoice, checkInteger } from "../support/checks.js";
+import { checkChoice, checkInteger, checkOptionNames } from "../support/checks.js";
 import { CorralError, invalidInput } from "../support/errors.js";
 import { EVICTION_POLICIES, type EvictionPolicy, evicts, formatBytes, stateAtRisk } from "./policies.js";
-import { holdsState, isAway, mastersOf, refusalOf, type Survey } from "./survey.js";
+import { holdsState, isAway, mastersOf, nameOf, refusalOf, type Survey } from "./survey.js";
 import type { Node } from "./topology.js";
 
+/** What `eviction.set` changes. Give `policy`, `maxMemoryBytes` or both. */
 export interface EvictionChange {
   /** Left as it is when absent. */
   policy?: EvictionPolicy;
@@ -15,6 +16,7 @@ export interface EvictionChange {
 
 /** What became of a change on one node. */
 export interface NodeChange {
+  /** The node's `host:port`, or its socket's path. */
   address: string;
   /** The node confirmed it. */
   applied: boolean;
@@ -25,9 +27,8 @@ export interface NodeChange {
 }
 
 export function checkChange(change: EvictionChange): void {
-  const { policy, maxMemoryBytes, force = false, ...rest } = change ?? {};
-  const [unknown] = Object.keys(rest);
-  if (unknown !== undefined) throw invalidInput(unknown, "is not one of policy, maxMemoryBytes and force");
+  checkOptionNames(change ?? {}, ["policy", "maxMemoryBytes", "force"]);
+  const { policy, maxMemoryBytes, force = false } = change ?? {};
   if (policy === undefined && maxMemoryBytes === undefined) {
     throw invalidInput("policy", "or maxMemoryBytes must be given");
   }
@@ -43,8 +44,7 @@ export function refuseRisks(survey: Survey, state: Survey, change: EvictionChang
   const policies = survey.readings.map(({ policy }) => change.policy ?? policy);
   const evicting = policies.find(evicts);
   if (evicting && holdsState(survey)) {
-    const holder =
-      survey.role === "state" ? "the state server" : "the cache server, which also holds the state,";
+    const holder = survey.role === "state" ? nameOf(survey) : "the server, which also holds the state,";
     risks.push(`With ${evicting}, ${holder} deletes ${stateAtRisk(evicting)} at its memory limit.`);
   } else if (evicting && mastersOf(state.unread).length > 0) {
     risks.push(
@@ -89,7 +89,7 @@ export async function applyChange(survey: Survey, { policy, maxMemoryBytes }: Ev
     errors.find(isAway) ??
     new CorralError(
       "CONFIG_REFUSED",
-      `the ${survey.role} server was not changed: ${changes[0]?.reason}.`,
+      `${nameOf(survey)} was not changed: ${changes[0]?.reason}.`,
       { changes },
       errors[0]?.cause,
     )
@@ -109,6 +109,8 @@ function reasonOf(error: CorralError): string {
   if (isAway(error)) return "it did not answer";
   const refusal = refusalOf(error);
   if (error.code === "REDIS_DENIED") return `its ACL rules or password forbid it (${refusal})`;
+  const policies = /must be one of the following: (.*)/.exec(refusal)?.[1];
+  if (policies) return `its version has no such policy. It has ${policies}`;
   return /unknown (sub)?command|unsupported/i.test(refusal)
     ? `CONFIG is disabled or renamed, as on most hosted servers, so use the provider's console or redis.conf (${refusal})`
     : `it answered ${refusal}`;

@@ -1,6 +1,7 @@
 import type { Connection } from "../redis/connection.js";
 import type { Role } from "../redis/failures.js";
 import { checkChoice } from "../support/checks.js";
+import { checkAccess } from "./access-checks.js";
 import {
   applyChange,
   checkChange,
@@ -11,22 +12,28 @@ import {
 } from "./change.js";
 import type { Finding } from "./findings.js";
 import { checkMemory } from "./memory-checks.js";
+import { type EvictionPolicy, policiesOf } from "./policies.js";
 import { type MemorySample, sampleMemory } from "./sample.js";
 import { checkServers } from "./server-checks.js";
 import { fullness, isAway, mastersOf, type Reading, readNodes, type Survey, withSurveys } from "./survey.js";
 
 /** Each is null where the server could not be read. */
 interface Figures {
+  /** Its `maxmemory-policy`. */
   policy: string | null;
   /** 0 means no limit. */
   maxMemoryBytes: number | null;
+  /** What counts towards the limit. */
   usedMemoryBytes: number | null;
   /** Since the server started. */
   evictedKeys: number | null;
 }
 
+/** The settings and memory of one Redis process. */
 export interface NodeStatus extends Figures {
+  /** Its `host:port`, or its socket's path. */
   address: string;
+  /** It serves no key now, and could after a failover. */
   replica: boolean;
 }
 
@@ -34,20 +41,27 @@ export interface NodeStatus extends Figures {
 export interface EvictionStatus extends Figures {
   /** One server has both roles. */
   shared: boolean;
+  /** The policies that every node has. Empty if none could be read. */
+  policies: EvictionPolicy[];
+  /** What is wrong with the policy or the limit, each with its remedy. */
   warnings: string[];
+  /** Every master and replica. */
   nodes: NodeStatus[];
 }
 
+/** A role's status after a change, with what became of the change. */
 export interface EvictionResult extends EvictionStatus {
   /** Every node took the change and saved it, so it outlives a restart. */
   persisted: boolean;
   /** Some node did not confirm the change. */
   partial: boolean;
+  /** The outcome on each node. */
   changes: NodeChange[];
 }
 
 /** Reads, checks and changes the memory settings of each role's servers. */
 export class Eviction {
+  /** @internal */
   constructor(
     private readonly connections: Record<Role, Connection>,
     private readonly prefix: string,
@@ -90,6 +104,7 @@ export class Eviction {
     return withSurveys(this.connections, async ({ state, cache }) => {
       const checked = (state.shared ? [state] : [state, cache]).map(async (survey) => [
         ...checkMemory(survey),
+        ...(await checkAccess(survey, this.prefix, this.connections[survey.role].database)),
         ...(await checkServers(survey)),
       ]);
       return (await Promise.all(checked)).flat();
@@ -115,10 +130,12 @@ function statusOf(survey: Survey): EvictionStatus {
   const masters = mastersOf(survey.readings).sort(
     (a, b) => fullness(b) - fullness(a) || b.usedMemoryBytes - a.usedMemoryBytes,
   );
+  const versions = survey.readings.map(({ info }) => info.redis_version ?? "");
   return {
     ...figuresOf(masters[0]),
     evictedKeys: masters.length > 0 ? masters.reduce((sum, { evictedKeys }) => sum + evictedKeys, 0) : null,
     shared: survey.shared,
+    policies: versions.length > 0 ? policiesOf(versions) : [],
     warnings: checkMemory(survey)
       .filter(({ level }) => level !== "ok")
       .map(({ message, remedy }) => `${message} ${remedy}`),

@@ -1,9 +1,13 @@
-import type { Role } from "../redis/failures.js";
+import { describeServerFault, type Role } from "../redis/failures.js";
+import type { CorralError } from "../support/errors.js";
 import type { Survey } from "./survey.js";
 import type { Node } from "./topology.js";
 
+/** One result of `diagnose()`. */
 export interface Finding {
+  /** Which server it is about. */
   role: Role;
+  /** What was checked. `connection` covers the login, TLS, the ACL rules and whether writes are taken. */
   check:
     | "connection"
     | "roles"
@@ -17,10 +21,11 @@ export interface Finding {
     | "rdb"
     | "lazyfree-lazy-expire"
     | "latency";
-  /** `risk` means that data could be lost, or that a master could not be checked. */
+  /** `risk` means that data could be lost, or that a master is away or refuses what Corral needs. */
   level: "ok" | "warning" | "risk";
+  /** What was found, for a person. */
   message: string;
-  /** Null when the level is `ok`. */
+  /** What to do about it. Null when the level is `ok`. */
   remedy: string | null;
 }
 
@@ -33,6 +38,12 @@ export function verdictsOf(check: Finding["check"]) {
     warning: (message: string, remedy: string): Verdict => ({ check, level: "warning", message, remedy }),
     risk: (message: string, remedy: string): Verdict => ({ check, level: "risk", message, remedy }),
   };
+}
+
+/** A failure's first sentence says what is wrong, and the rest what to do. */
+export function describeFault(error: CorralError): { message: string; remedy: string } {
+  const [message = "", ...remedy] = describeServerFault(error).split(/(?<=\.) (?=[A-Z])/);
+  return { message, remedy: remedy.join(" ") || "Read the server's log." };
 }
 
 /** Says each thing once, and names the nodes where it is not true of them all. */

@@ -1,9 +1,21 @@
-import { type Finding, merge, type Verdict, verdictsOf } from "./findings.js";
+import { describeFault, type Finding, merge, type Verdict, verdictsOf } from "./findings.js";
 import { evicts, formatBytes, stateAtRisk } from "./policies.js";
-import { fullness, holdsState, isAway, type Reading, refusalOf, type Survey, type Unread } from "./survey.js";
+import {
+  fullness,
+  hidesInfo,
+  holdsState,
+  isAway,
+  nameOf,
+  type Reading,
+  refusalOf,
+  type Survey,
+  type Unread,
+} from "./survey.js";
 
 /** Leaves time to act before writes are refused. */
 const NEARLY_FULL = 0.8;
+/** One job or message may take 1 MB, and twice that while it is being written. */
+const LEAST_FREE_BYTES = 4 * 1024 * 1024;
 const SECOND_SERVER = "Give the cache a server of its own, with CACHE_REDIS_URL or the cacheRedis option.";
 
 /** The findings on policy and memory. They cost no call beyond the survey's, so every status has them. */
@@ -20,17 +32,25 @@ export function checkMemory(survey: Survey): Finding[] {
   return [...ofNodes, ...ofRole.map((verdict) => ({ role, ...verdict }))];
 }
 
-function connection({ node, error }: Unread, { role }: Survey): Verdict {
-  const verdict = verdictsOf("connection")[node.replica ? "warning" : "risk"];
-  return isAway(error)
-    ? verdict(
-        `The ${role} server does not answer, so its settings are unknown.`,
-        `Check that ${node.address} is running and can be reached from here.`,
-      )
-    : verdict(
-        `The ${role} server does not show its settings (${refusalOf(error)}).`,
-        "Check the password and the database number, and allow the user INFO (ACL rule +info).",
-      );
+function connection({ node, error }: Unread, survey: Survey): Verdict {
+  const { warning, risk } = verdictsOf("connection");
+  const server = `T${nameOf(survey).slice(1)}`;
+  if (hidesInfo(error)) {
+    return warning(
+      `${server} hides INFO (${refusalOf(error)}). Corral works, but cannot check its memory or persistence.`,
+      "Allow the user INFO (ACL rule +info), or check maxmemory-policy and appendonly in the provider's console.",
+    );
+  }
+  const verdict = node.replica ? warning : risk;
+  if (!isAway(error)) {
+    const { message, remedy } = describeFault(error);
+    return verdict(message, remedy);
+  }
+  const reason = error.cause instanceof Error ? ` (${refusalOf(error)})` : "";
+  return verdict(
+    `${server} does not answer${reason}, so its settings are unknown.`,
+    `Check that ${node.address} is running and can be reached from here, and whether it needs rediss:// for TLS.`,
+  );
 }
 
 function roles({ shared }: Survey): Verdict | undefined {
@@ -77,11 +97,15 @@ function headroom(reading: Reading, survey: Survey): Verdict {
     );
   }
   const use = `${formatBytes(usedMemoryBytes)} of ${formatBytes(maxMemoryBytes)} is in use`;
+  const hasRoom = fullness(reading) < NEARLY_FULL && maxMemoryBytes - usedMemoryBytes >= LEAST_FREE_BYTES;
   // A cache that evicts is meant to be full.
-  if (fullness(reading) < NEARLY_FULL || (evicts(policy) && !holdsState(survey))) return ok(`${use}.`);
+  if (hasRoom || (evicts(policy) && !holdsState(survey))) return ok(`${use}.`);
   const remedy = holdsState(survey) ? "Raise maxmemory, or drain a queue." : "Raise maxmemory.";
   const outcome = evicts(policy) ? "state is evicted" : "writes are refused";
-  if (fullness(reading) < 1) return warning(`${use}. At the limit, ${outcome}.`, remedy);
+  if (fullness(reading) < 1) {
+    const free = formatBytes(maxMemoryBytes - usedMemoryBytes);
+    return warning(`${use}, which leaves only ${free}. At the limit, ${outcome}.`, remedy);
+  }
   return (holdsState(survey) ? risk : warning)(`${use}, so ${outcome}.`, remedy);
 }
 

@@ -1,4 +1,4 @@
-/** The `lrm` pair, least recently modified, exists only in recent Redis 8. Other servers refuse it. */
+/** Every policy that some server has. The `lrm` pair, least recently modified, needs Redis 8.6. */
 export const EVICTION_POLICIES = [
   "noeviction",
   "allkeys-lru",
@@ -12,7 +12,16 @@ export const EVICTION_POLICIES = [
   "volatile-ttl",
 ] as const;
 
+/** What a server does at its memory limit: refuse writes (`noeviction`), or delete some keys. */
 export type EvictionPolicy = (typeof EVICTION_POLICIES)[number];
+
+/** The policies that servers of all these versions have. Valkey gives its `redis_version` as 7.2. */
+export function policiesOf(redisVersions: string[]): EvictionPolicy[] {
+  const haveLrm = redisVersions.every(
+    (version) => version.localeCompare("8.6", "en", { numeric: true }) >= 0,
+  );
+  return EVICTION_POLICIES.filter((policy) => haveLrm || !policy.endsWith("-lrm"));
+}
 
 export function evicts(policy: string): boolean {
   return policy !== "noeviction";

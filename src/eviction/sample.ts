@@ -9,15 +9,21 @@ const STEP_KEYS = 200;
 /** Of one key. From Redis's default of 5, a few large jobs make a queue seem larger than the server. */
 const SAMPLE_ELEMENTS = 1_000;
 
+/** The memory that one module's keys take. */
 export interface ModuleMemory {
   /** The word after the prefix, such as `session`, or `other` for keys outside the prefix. */
   module: string;
+  /** How many keys it has. */
   keys: number;
+  /** Their size, without the server's own overhead. */
   bytes: number;
 }
 
+/** What `sampleMemory` found. */
 export interface MemorySample {
+  /** Which server was measured. */
   role: Role;
+  /** The keys in its database, on all masters. */
   totalKeys: number;
   /** Below `totalKeys`, the figures are estimates. */
   sampledKeys: number;
@@ -33,7 +39,7 @@ export async function sampleMemory({ role, readings }: Survey, prefix: string): 
     const weight = totalKeys / sizes.length;
     for (const { key, bytes } of sizes) {
       const module =
-        (key.startsWith(prefix) && /^:v\d+:([a-z-]+)/.exec(key.slice(prefix.length))?.[1]) || "other";
+        (key.startsWith(prefix) && /^:v\d+:([a-zA-Z-]+)/.exec(key.slice(prefix.length))?.[1]) || "other";
       const total = totals.get(module) ?? { module, keys: 0, bytes: 0 };
       totals.set(module, { module, keys: total.keys + weight, bytes: total.bytes + weight * bytes });
     }

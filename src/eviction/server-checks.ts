@@ -116,7 +116,8 @@ async function latency(node: Node): Promise<Verdict> {
   let fastestMs = Number.POSITIVE_INFINITY;
   for (let ping = 0; ping < PINGS; ping++) {
     const start = performance.now();
-    if (!(await node.call("PING").catch(() => false))) return warning("A PING failed.", remedy);
+    // A refusal, such as MISCONF, is a round trip too.
+    if (await node.call("PING").then(() => false, isAway)) return warning("A PING got no answer.", remedy);
     fastestMs = Math.min(fastestMs, performance.now() - start);
   }
   const message = `The fastest of ${PINGS} round trips took ${fastestMs.toFixed(2)} ms.`;

@@ -66,10 +66,20 @@ export function isAway({ code }: CorralError): boolean {
   return code === "REDIS_UNAVAILABLE" || code === "REDIS_NO_REPLY";
 }
 
+/** Whether the server answers, but has INFO renamed, forbidden or cut down. */
+export function hidesInfo(error: CorralError): boolean {
+  return /unknown command .info|NOPERM.*'info'|names no eviction policy/i.test(refusalOf(error));
+}
+
+/** "the state server", "the cache server", or "the server" where one has both roles. */
+export function nameOf({ role, shared }: Survey): string {
+  return shared ? "the server" : `the ${role} server`;
+}
+
 /** Redis's own words for a refusal, without the arguments that it echoes. */
 export function refusalOf(error: CorralError): string {
   const { message } = error.cause instanceof Error ? error.cause : { message: error.detail };
-  return message.replace(/, with args beginning with.*|\.$/s, "");
+  return message.replace(/\.$/, "");
 }
 
 type Nodes = Pick<Survey, "readings" | "unread">;

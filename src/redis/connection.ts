@@ -16,7 +16,7 @@ import { bytesOf, watchForStalls } from "./watchdog.js";
 export const DEFAULT_TIMEOUT_MS = 750;
 
 /** Redis refuses a script without flags wherever it would refuse a write, and this one writes nothing. */
-const EMPTY_WRITE = "#!lua\nreturn 1";
+export const EMPTY_WRITE = "#!lua\nreturn 1";
 /** More than the server's use wavers by between two commands. */
 const MEMORY_MARGIN_BYTES = 64 * 1024;
 const MAX_TRIAL_BYTES = 1024 * 1024;

@@ -7,6 +7,8 @@ const FROM_REPLICA = /^READONLY |with write flag on readonly replica/;
 /** Before 7.0, Redis reads a script's `#!lua` line as Lua. */
 const TOO_OLD = /^ERR Error compiling script.*:1: unexpected symbol near '#'/;
 const NO_SCRIPTS = /^ERR unknown command .eval/i;
+/** Nothing rolls a script back, so this one refusal cannot promise that nothing was written. */
+const DENIED_IN_SCRIPT = /ACL failure in script|user executing the script can't/;
 const BAD_CERTIFICATE = /certificate|\bcert's\b|alert unknown ca/i;
 
 type Meaning = string | ((reply: string) => string);
@@ -38,8 +40,7 @@ const REFUSALS: [reply: RegExp, code: ErrorCode, meaning: Meaning][] = [
     "refused the login. Check the user and the password, and that the ACL has the user on",
   ],
   [
-    // Nothing rolls a script back, so this one refusal cannot promise that nothing was written.
-    /ACL failure in script|user executing the script can't/,
+    DENIED_IN_SCRIPT,
     "REDIS_DENIED",
     (reply) =>
       `stopped a script part-way, as the user's ACL rules forbid ${forbiddenIn(reply)}. ` +
@@ -95,10 +96,17 @@ export function explainFailure(role: Role, error: unknown): CorralError {
   for (const [reply, code, meaning] of REFUSALS) {
     if (!reply.test(message)) continue;
     const detail = `the ${role} server ${typeof meaning === "string" ? meaning : meaning(message)}.`;
-    return new CorralError(code, detail, {}, cause);
+    return new CorralError(code, detail, reply === DENIED_IN_SCRIPT ? { mayHaveWritten: true } : {}, cause);
   }
   if (name !== "ReplyError") return noReply(role, cause);
   return new CorralError("REDIS_ERROR", `the ${role} server answered: ${message}`, {}, cause);
+}
+
+/** A failure in words for a report on the server, where no call of the reader's was made. */
+export function describeServerFault({ detail }: CorralError): string {
+  return `T${detail.slice(1)}`
+    .replace(/, so (nothing was written|the command was not run)/, "")
+    .replace(/, so a write may.*/, ".");
 }
 
 export function noReply(role: Role, cause?: Error): CorralError {

@@ -1,5 +1,6 @@
 import type { CorralError } from "../support/errors.js";
 import type { Connection } from "./connection.js";
+import { describeServerFault } from "./failures.js";
 
 /**
  * What keeps a server from serving every call.
@@ -36,13 +37,11 @@ function healthy(): ServerHealth {
   return { status: "up", condition: "ok", message: null };
 }
 
-function unhealthy({ code, detail }: CorralError): ServerHealth {
-  // No call of the reader's was made, so what became of one is left out.
-  const message = `T${detail.slice(1)}`.replace(/, so (nothing was written|the command was not run)/, "");
+function unhealthy(error: CorralError): ServerHealth {
+  const { code } = error;
+  const message = describeServerFault(error);
   if (code === "REDIS_FULL") return { status: "up", condition: "full", message };
   if (code === "REDIS_READ_ONLY") return { status: "up", condition: "read-only", message };
-  if (code === "REDIS_DENIED" || code === "REDIS_ERROR") {
-    return { status: "down", condition: "misconfigured", message };
-  }
-  return { status: "down", condition: "away", message: message.replace(/, so a write may.*/, ".") };
+  const isLasting = code === "REDIS_DENIED" || code === "REDIS_ERROR";
+  return { status: "down", condition: isLasting ? "misconfigured" : "away", message };
 }

@@ -219,3 +219,24 @@ test("a closed toolkit rejects", async () => {
   await expect(kit.eviction.status()).rejects.toThrow(/^CLOSED/);
   await expect(kit.eviction.diagnose()).rejects.toThrow(/^CLOSED/);
 });
+
+test.each([1.05, 1.5])("a state limit of %d times its small use is taken, with a warning", async (factor) => {
+  const { eviction } = (await startRoles()).kit;
+  const { usedMemoryBytes } = (await eviction.status()).state;
+  const maxMemoryBytes = Math.round(usedMemoryBytes * factor) + 200_000;
+  const { warnings } = await eviction.set("state", { maxMemoryBytes });
+  expect(warnings).toEqual([expect.stringMatching(/leaves only .* writes are refused/)]);
+});
+
+test("status lists exactly the policies that the server takes, and another is refused in words", async () => {
+  const { eviction } = openPatientKit({ redis: (await startRedis()).url });
+  const { policies } = (await eviction.status()).state;
+  for (const policy of EVICTION_POLICIES) {
+    const change = eviction.set("cache", { policy, force: true });
+    if (policies.includes(policy)) expect((await change).policy).toBe(policy);
+    else
+      await expect(change).rejects.toThrow(
+        /^CONFIG_REFUSED: the server was not changed: its version has no such/,
+      );
+  }
+});
