@@ -5163,6 +5163,17 @@ paths:
                   usedMemoryBytes: 201326592
                   evictedKeys: 0
                   shared: false
+                  policies:
+                    - noeviction
+                    - allkeys-lru
+                    - allkeys-lfu
+                    - allkeys-lrm
+                    - allkeys-random
+                    - volatile-lru
+                    - volatile-lfu
+                    - volatile-lrm
+                    - volatile-random
+                    - volatile-ttl
                   warnings: []
                   nodes:
                     - address: state:6379
@@ -5177,6 +5188,17 @@ paths:
                   usedMemoryBytes: 201326592
                   evictedKeys: 1204
                   shared: false
+                  policies:
+                    - noeviction
+                    - allkeys-lru
+                    - allkeys-lfu
+                    - allkeys-lrm
+                    - allkeys-random
+                    - volatile-lru
+                    - volatile-lfu
+                    - volatile-lrm
+                    - volatile-random
+                    - volatile-ttl
                   warnings: []
                   nodes:
                     - address: cache:6379
@@ -5203,6 +5225,17 @@ paths:
                     usedMemoryBytes: 201326592
                     evictedKeys: 0
                     shared: false
+                    policies:
+                      - noeviction
+                      - allkeys-lru
+                      - allkeys-lfu
+                      - allkeys-lrm
+                      - allkeys-random
+                      - volatile-lru
+                      - volatile-lfu
+                      - volatile-lrm
+                      - volatile-random
+                      - volatile-ttl
                     warnings: []
                     nodes:
                       - address: state:6379
@@ -5217,6 +5250,17 @@ paths:
                     usedMemoryBytes: 201326592
                     evictedKeys: 1204
                     shared: false
+                    policies:
+                      - noeviction
+                      - allkeys-lru
+                      - allkeys-lfu
+                      - allkeys-lrm
+                      - allkeys-random
+                      - volatile-lru
+                      - volatile-lfu
+                      - volatile-lrm
+                      - volatile-random
+                      - volatile-ttl
                     warnings: []
                     nodes:
                       - address: cache:6379
@@ -5277,6 +5321,17 @@ paths:
                 usedMemoryBytes: 201326592
                 evictedKeys: 1204
                 shared: false
+                policies:
+                  - noeviction
+                  - allkeys-lru
+                  - allkeys-lfu
+                  - allkeys-lrm
+                  - allkeys-random
+                  - volatile-lru
+                  - volatile-lfu
+                  - volatile-lrm
+                  - volatile-random
+                  - volatile-ttl
                 warnings: []
                 nodes:
                   - address: cache:6379
@@ -8091,6 +8146,22 @@ components:
         shared:
           type: boolean
           description: One server has both roles
+        policies:
+          type: array
+          items:
+            type: string
+            enum:
+              - noeviction
+              - allkeys-lru
+              - allkeys-lfu
+              - allkeys-lrm
+              - allkeys-random
+              - volatile-lru
+              - volatile-lfu
+              - volatile-lrm
+              - volatile-random
+              - volatile-ttl
+          description: Those that every node has
         warnings:
           type: array
           items:
@@ -8142,6 +8213,7 @@ components:
         - usedMemoryBytes
         - evictedKeys
         - shared
+        - policies
         - warnings
         - nodes
       additionalProperties: false
@@ -8152,6 +8224,17 @@ components:
         usedMemoryBytes: 201326592
         evictedKeys: 1204
         shared: false
+        policies:
+          - noeviction
+          - allkeys-lru
+          - allkeys-lfu
+          - allkeys-lrm
+          - allkeys-random
+          - volatile-lru
+          - volatile-lfu
+          - volatile-lrm
+          - volatile-random
+          - volatile-ttl
         warnings: []
         nodes:
           - address: cache:6379
@@ -8190,6 +8273,22 @@ components:
         shared:
           type: boolean
           description: One server has both roles
+        policies:
+          type: array
+          items:
+            type: string
+            enum:
+              - noeviction
+              - allkeys-lru
+              - allkeys-lfu
+              - allkeys-lrm
+              - allkeys-random
+              - volatile-lru
+              - volatile-lfu
+              - volatile-lrm
+              - volatile-random
+              - volatile-ttl
+          description: Those that every node has
         warnings:
           type: array
           items:
@@ -8268,6 +8367,7 @@ components:
         - usedMemoryBytes
         - evictedKeys
         - shared
+        - policies
         - warnings
         - nodes
         - persisted
@@ -8280,6 +8380,17 @@ components:
         usedMemoryBytes: 201326592
         evictedKeys: 1204
         shared: false
+        policies:
+          - noeviction
+          - allkeys-lru
+          - allkeys-lfu
+          - allkeys-lrm
+          - allkeys-random
+          - volatile-lru
+          - volatile-lfu
+          - volatile-lrm
+          - volatile-random
+          - volatile-ttl
         warnings: []
         nodes:
           - address: cache:6379

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError, InvalidArgumentError } from "commander";
-import { VERSION } from "../routes/package-files.js";
 import { CorralError } from "../src/support/errors.js";
+import { VERSION } from "../src/support/package-files.js";
 import { type Outcome, printable, showProgress } from "./output.js";
 import { readSettings } from "./settings.js";
 

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import express, { type Request, type RequestHandler } from "express";
+import { packageFile } from "../src/support/package-files.js";
 import { Media, type Route, route } from "./http/route.js";
-import { packageFile } from "./package-files.js";
 
 const HTML = new Media("text/html", "<!doctype html>\n");
 

@@ -5,7 +5,7 @@ import { existsSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { requireProgram } from "../dist/cli/embedded/programs.js";
+import { requireProgram } from "../dist/src/local-servers/programs.js";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 

@@ -48,7 +48,7 @@ if (Math.max(...sources.map(changedAt)) > changedAt("dist/.built")) {
 }
 
 const { SERVERS, findProgram, findServer, installCommand, toolsFolder } = await import(
-  "../dist/cli/embedded/programs.js"
+  "../dist/src/local-servers/programs.js"
 );
 
 const purpose = process.argv[2];

@@ -3,9 +3,9 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { requireProgram } from "../../dist/cli/embedded/programs.js";
-import { startServer, stopServer } from "../../dist/cli/embedded/server-process.js";
 import { launchPostgres } from "../../dist/cli/embedded/throwaway-postgres.js";
+import { requireProgram } from "../../dist/src/local-servers/programs.js";
+import { startServer, stopServer } from "../../dist/src/local-servers/server-process.js";
 
 /** The run's private servers. */
 export class Stores {

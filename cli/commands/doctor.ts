@@ -1,19 +1,26 @@
 import { formatBytes } from "../../src/eviction/policies.js";
 import type { Finding, MemorySample, Role, Toolkit } from "../../src/index.js";
+import { type DatabaseFinding, diagnoseDatabase } from "../../src/postgres/diagnosis.js";
+import { SHOP_STEPS } from "../../src/shop/schema.js";
 import type { CorralError } from "../../src/support/errors.js";
 import { withCleanUp } from "../clean-up.js";
 import { type Outcome, table } from "../output.js";
 import type { Settings } from "../settings.js";
 import { Stores } from "../stores.js";
 
+type AnyFinding = Finding | DatabaseFinding;
 type Memory = MemorySample | { role: Role; error: string };
 
 /** Checks the servers that `serve` would use. It joins the embedded ones of a running service. */
 export function doctor(settings: Settings): Promise<Outcome> {
   return withCleanUp(async (cleanUp) => {
     const kit = await new Stores(settings, cleanUp, () => undefined).openKit();
-    const findings = await kit.eviction.diagnose();
-    const memory = await Promise.all(rolesToSample(kit, findings).map((role) => sample(kit, role)));
+    const [ofRedis, ofDatabase] = await Promise.all([
+      kit.eviction.diagnose(),
+      settings.databaseUrl === undefined ? [] : diagnoseDatabase(settings.databaseUrl, SHOP_STEPS),
+    ]);
+    const findings: AnyFinding[] = [...ofRedis, ...ofDatabase];
+    const memory = await Promise.all(rolesToSample(kit, ofRedis).map((role) => sample(kit, role)));
     const count = (level: Finding["level"]) => findings.filter((finding) => finding.level === level).length;
     const [risks, warnings] = [count("risk"), count("warning")];
     const sections = [
@@ -35,7 +42,7 @@ function sample(kit: Toolkit, role: Role): Promise<Memory> {
   return kit.eviction.sampleMemory(role).catch((error: CorralError) => ({ role, error: error.detail }));
 }
 
-function describeRole(role: Role, findings: Finding[]): string {
+function describeRole(role: AnyFinding["role"], findings: AnyFinding[]): string {
   const own = findings.filter((finding) => finding.role === role);
   const width = Math.max(...own.map(({ check }) => check.length));
   const line = (level: string, check: string, text: string) =>

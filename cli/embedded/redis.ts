@@ -3,10 +3,10 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import type { Role } from "../../src/index.js";
+import { requireProgram } from "../../src/local-servers/programs.js";
+import { startServer, stopServer } from "../../src/local-servers/server-process.js";
 import type { ErrorListener } from "../../src/support/errors.js";
 import { connectIfListening, type DataFolder } from "./data-folder.js";
-import { requireProgram } from "./programs.js";
-import { startServer, stopServer } from "./server-process.js";
 
 const ROLE_CONFIG: Record<Role, string[]> = {
   state: [

@@ -3,8 +3,8 @@ import { chownSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { requireProgram } from "./programs.js";
-import { startServer, stopServer } from "./server-process.js";
+import { requireProgram } from "../../src/local-servers/programs.js";
+import { startServer, stopServer } from "../../src/local-servers/server-process.js";
 
 const NOBODY = 65_534;
 

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { createDocument, type ZodOpenApiOperationObject, type ZodOpenApiPathsObject } from "zod-openapi";
 import { PROBLEM_TYPE } from "../../src/express/problems.js";
 import { type AnyErrorCode, ERROR_CODES, REDIS_OUTAGE_CODES } from "../../src/support/errors.js";
-import { VERSION } from "../package-files.js";
+import { VERSION } from "../../src/support/package-files.js";
 import { arrangeExamples } from "./openapi-examples.js";
 import { fullPath, Media, permissionsOf, type Route, takesCookie, takesKey } from "./route.js";
 import { exampleOf } from "./schemas.js";

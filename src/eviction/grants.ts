@@ -23,6 +23,7 @@ const FIND_FORBIDDEN = `#!lua flags=no-writes
   for i = 3, #ARGV do
     local command = ARGV[i]
     local name = (command == 'publish' or command:find('subscribe')) and ARGV[2] or ARGV[1]
+    if command:find('^eval') then name = '0' end
     local args = {name, name, name, name, name}
     for count = #args, 0, -1 do
       local fits, isAllowed = pcall(redis.acl_check_cmd, command, unpack(args, 1, count))

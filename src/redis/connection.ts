@@ -43,9 +43,8 @@ interface Request {
   what: string | Program;
   args: Argument[];
   binary: boolean;
-  server: Server;
-  /** Set to bypass a Cluster's routing. */
-  node: Redis | undefined;
+  /** On a Cluster, where it goes: to the master of this key, or to this node. */
+  target: Argument | Redis | undefined;
 }
 
 export interface BatchedOptions {
@@ -79,6 +78,7 @@ export class Connection extends EventEmitter<ConnectionEvents> {
   private readonly cleanUps: (() => void)[] = [];
   private closing: Promise<void> | undefined;
   private closed = false;
+  private wasUsed = false;
 
   constructor(
     target: RedisTarget,
@@ -123,12 +123,12 @@ export class Connection extends EventEmitter<ConnectionEvents> {
 
   /** Runs one plain command. */
   command<Reply>(name: string, ...args: Argument[]): Promise<Reply> {
-    return this.send({ what: name, args, binary: false, server: this.serverOf(args[0]), node: undefined });
+    return this.send({ what: name, args, binary: false, target: args[0] });
   }
 
   /** Runs one plain command on one of `nodes()`. */
   commandOn<Reply>(node: Redis, name: string, ...args: Argument[]): Promise<Reply> {
-    return this.send({ what: name, args, binary: false, server: this.serverBehind(node), node });
+    return this.send({ what: name, args, binary: false, target: node });
   }
 
   /** Runs a script now, in a call of its own. */
@@ -193,7 +193,7 @@ export class Connection extends EventEmitter<ConnectionEvents> {
 
   /** @internal Writes nothing, and rejects as a write to that node would. */
   async tryWriting(node: Redis): Promise<void> {
-    const server = this.serverBehind(node);
+    const server = this.serverOf(node);
     // A command counts towards the limit while it runs, so a server that is all but full takes a small one.
     const ballastBytes = server.refusedBytes && server.refusedBytes + MEMORY_MARGIN_BYTES;
     await this.commandOn(node, "EVAL", EMPTY_WRITE, 0, Buffer.alloc(Math.min(ballastBytes, MAX_TRIAL_BYTES)));
@@ -204,14 +204,18 @@ export class Connection extends EventEmitter<ConnectionEvents> {
   close(): Promise<void> {
     this.closing ??= (async () => {
       this.tick.flush();
-      await Promise.all([...this.servers.values()].map(({ gate }) => gate.passed()));
-      // Replies come in order, so the answer to a ping follows them all.
-      await Promise.allSettled(this.nodes("master").map((node) => this.commandOn(node, "PING")));
+      if (this.wasUsed) await this.finishCalls();
       this.closed = true;
       for (const cleanUp of this.cleanUps) cleanUp();
       this.client.disconnect();
     })();
     return this.closing;
+  }
+
+  private async finishCalls(): Promise<void> {
+    await Promise.all([...this.servers.values()].map(({ gate }) => gate.passed()));
+    // Replies come in order, so the answer to a ping follows them all.
+    await Promise.allSettled(this.nodes("master").map((node) => this.commandOn(node, "PING")));
   }
 
   private runTogether<Args extends readonly Argument[]>(
@@ -231,37 +235,49 @@ export class Connection extends EventEmitter<ConnectionEvents> {
   }
 
   private evaluate<Reply>(program: Program, binary: boolean, args: Argument[]): Promise<Reply> {
-    return this.send({ what: program, args, binary, server: this.serverOf(args[2]), node: undefined });
+    return this.send({ what: program, args, binary, target: args[2] });
   }
 
   private send<Reply>(request: Request): Promise<Reply> {
     this.tick.flush();
-    const { gate } = request.server;
-    return gate.isOpen() ? this.write(request) : gate.hold(() => this.write(request));
+    this.wasUsed = true;
+    const { gate } = this.wholeClient;
+    if (!this.client.isCluster) {
+      return gate.isOpen()
+        ? this.write(request, this.wholeClient)
+        : gate.hold(() => this.write(request, this.wholeClient));
+    }
+    // Which node serves a key is known only once the Cluster is connected.
+    return gate.isOpen() ? this.sendToNode(request) : gate.hold(() => this.sendToNode(request));
   }
 
-  private write<Reply>(request: Request, isRepeat = false): Promise<Reply> {
-    const { address } = request.server.gate;
+  private sendToNode<Reply>(request: Request): Promise<Reply> {
+    const server = this.serverOf(request.target);
+    const isOpen = server === this.wholeClient || server.gate.isOpen();
+    return isOpen ? this.write(request, server) : server.gate.hold(() => this.write(request, server));
+  }
+
+  private write<Reply>(request: Request, server: Server, isRepeat = false): Promise<Reply> {
+    const { address } = server.gate;
     if (this.closed) return Promise.reject(new CorralError("CLOSED", "the Redis connection was closed."));
     if (this.breaker.stateOf(address) !== "up") return Promise.reject(this.notConnected());
-    const client = request.node ? (this.breaker.socketAt(address) ?? request.node) : this.client;
-    const sent = client.sendCommand(commandFor(request)) as Promise<Reply>;
+    const client = isNode(request.target) ? (this.breaker.socketAt(address) ?? request.target) : this.client;
+    const sent = client.sendCommand(commandFor(request, server)) as Promise<Reply>;
     const reply = this.client.isCluster ? this.whileRouted(sent, address) : sent;
-    return reply.catch((error) => this.recover<Reply>(request, error, isRepeat));
+    return reply.catch((error) => this.recover<Reply>(request, server, error, isRepeat));
   }
 
   /** Sends a request again only after a refusal which proves that nothing of it ran. */
-  private recover<Reply>(request: Request, error: Error, isRepeat: boolean): Promise<Reply> {
-    const { server } = request;
+  private recover<Reply>(request: Request, server: Server, error: Error, isRepeat: boolean): Promise<Reply> {
     if (error.message.startsWith("NOSCRIPT") && typeof request.what !== "string") {
       // The others are gone too, and a call that needs a second try can be overtaken.
       server.programs.clear();
-      return this.write(request, isRepeat);
+      return this.write(request, server, isRepeat);
     }
     // A primary that was demoted keeps its sockets open, while its address moves on to the new one.
     const mayHaveMoved = isFromReplica(error) && !isRepeat && !this.isCluster && !this.closing;
     if (mayHaveMoved && server.gate.replaceSocket(() => this.announceFailover())) {
-      return server.gate.hold(() => this.write(request, true));
+      return server.gate.hold(() => this.write(request, server, true));
     }
     const failure = explainFailure(this.role, error);
     if (failure.code === "REDIS_FULL") server.refusedBytes ||= bytesOf(request.args);
@@ -285,13 +301,10 @@ export class Connection extends EventEmitter<ConnectionEvents> {
     });
   }
 
-  private serverOf(key: Argument | undefined): Server {
-    if (!isCluster(this.client) || key === undefined) return this.wholeClient;
-    return this.serverAt(this.client.slots[keySlot(String(key))]?.[0] ?? WHOLE_CLIENT);
-  }
-
-  private serverBehind(node: Redis): Server {
-    return this.isCluster ? this.serverAt(addressOf(node.options)) : this.wholeClient;
+  private serverOf(target: Request["target"]): Server {
+    if (!isCluster(this.client) || target === undefined) return this.wholeClient;
+    if (isNode(target)) return this.serverAt(addressOf(target.options));
+    return this.serverAt(this.client.slots[keySlot(String(target))]?.[0] ?? WHOLE_CLIENT);
   }
 
   private serverAt(address: string): Server {
@@ -338,8 +351,12 @@ export class Connection extends EventEmitter<ConnectionEvents> {
   }
 }
 
+function isNode(target: Request["target"]): target is Redis {
+  return typeof target === "object" && !Buffer.isBuffer(target);
+}
+
 /** A script goes as its source the first time, and as its hash after that. */
-function commandFor({ what, args, binary, server }: Request): Command {
+function commandFor({ what, args, binary }: Request, server: Server): Command {
   const options = binary ? AS_BYTES : AS_TEXT;
   if (typeof what === "string") return new Command(what, args, options);
   const isCached = server.programs.has(what);

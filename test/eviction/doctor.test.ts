@@ -117,6 +117,18 @@ test("doctor exits 0 on warnings, and 1 on a risk or a server that is away", asy
   ]);
 });
 
+test("doctor checks the Postgres that DATABASE_URL names", async () => {
+  const { state, cache } = await startRoles();
+  const DATABASE_URL = `${await newDatabase()}_missing`;
+  const { status, stdout } = await corral(["doctor"], {
+    REDIS_URL: state.url,
+    CACHE_REDIS_URL: cache.url,
+    DATABASE_URL,
+  });
+  expect(status).toBe(1);
+  expect(stdout).toMatch(/The database server\n +RISK +connection .*\n +Fix: /);
+});
+
 test("a service that finds an evicting policy on state warns, and goes on", async () => {
   const { url } = await startRedis({ "maxmemory-policy": "allkeys-lru" });
   const env = { REDIS_URL: url, DATABASE_URL: await newDatabase(), API_KEYS: API_KEY, SESSION_SECRET };

@@ -45,6 +45,7 @@ function faultsOf(role: Role): Fault[] {
     },
     {
       name: `the ${role} server full`,
+      conditions: { [role]: "full" },
       begin: (stores) => stores[role].call("CONFIG", "SET", "maxmemory", 1),
       end: (stores) => stores[role].call("CONFIG", "SET", "maxmemory", 0),
       // A full Redis 8 refuses SUBSCRIBE, which Redis 7.0 takes.
@@ -55,6 +56,7 @@ function faultsOf(role: Role): Fault[] {
     },
     {
       name: `the ${role} server read-only`,
+      conditions: { [role]: "read-only" },
       async begin(stores) {
         // A replica that never reaches its master keeps its data.
         const master = await startProxy(stores[role].url);

@@ -53,6 +53,7 @@ const CONDITIONS: Fault[] = [
   },
   {
     name: "a state server that cannot save",
+    conditions: { state: "read-only" },
     async begin({ state }) {
       mendDisk = await failSnapshot(state);
     },

@@ -20,6 +20,8 @@ export interface Fault {
   refused: Partial<Record<Need, RegExp>>;
   /** What /readyz must name. */
   down?: string[];
+  /** The condition that /readyz must give for each Redis role that is up, if not `ok`. */
+  conditions?: Partial<Record<Role, string>>;
   /** The instance starts once the fault has begun. */
   atStart?: boolean;
   /** Lines of redis.conf for both servers. */
@@ -73,6 +75,8 @@ export async function expectEveryCallToMeet(fault: Fault) {
   }
   const { status, body } = await withDeadline(instance.guest.get("/readyz"), boundMs, Error);
   expect(Object.keys(body.stores).filter((name) => body.stores[name] === "down")).toEqual(down);
+  const away = Object.fromEntries(down.filter((name) => name !== "database").map((role) => [role, "away"]));
+  expect(body.conditions).toEqual({ state: "ok", cache: "ok", ...away, ...fault.conditions });
   expect(status).toBe(down.length === 3 ? 503 : 200);
 
   await fault.end?.(stores);

@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import request from "supertest";
 import { expect, test } from "vitest";
-import { requireProgram } from "../../cli/embedded/programs.js";
+import { requireProgram } from "../../src/local-servers/programs.js";
 import { printed, stopChild } from "../support/child.js";
 import { tempFolder } from "../support/command.js";
 import { finished, ROOT, startNode } from "../support/processes.js";

@@ -3,7 +3,8 @@ import { Redis } from "ioredis";
 import { expect, onTestFinished, test } from "vitest";
 import { createToolkit } from "../../src/index.js";
 import { startProxy } from "../support/fault-proxy.js";
-import { openKit, startRedis } from "../support/stores.js";
+import { finished, startNode } from "../support/processes.js";
+import { openKit, startRedis, stores } from "../support/stores.js";
 import { codeOf, connected, count } from "./support.js";
 
 test("a frozen server fails the calls in flight, then fails new ones unsent, then recovers", async () => {
@@ -127,3 +128,14 @@ test.each([{ keyPrefix: "app:" }, { stringNumbers: true }, { replyMapping: "resp
     );
   },
 );
+
+test("a toolkit that is closed before it connects lets its process exit, whatever its timeout", async () => {
+  const code = `const { createToolkit } = await import("redis-corral");
+    for (const turns of [0, 1, 2, 3, 5, 8]) {
+      const kit = createToolkit({ redis: process.env.REDIS_URL, timeoutMs: 60_000 });
+      for (let turn = 0; turn < turns; turn++) await new Promise(setImmediate);
+      await kit.close();
+    }`;
+  const child = startNode("--input-type=module", ["-e", code], { REDIS_URL: stores.redis });
+  expect(await finished(child)).toEqual({ status: 0, stdout: "", stderr: "" });
+}, 30_000);

@@ -1,6 +1,6 @@
 import { type Browser, type BrowserContextOptions, chromium } from "playwright-core";
 import { afterAll, onTestFinished } from "vitest";
-import { findProgram } from "../../cli/embedded/programs.js";
+import { findProgram } from "../../src/local-servers/programs.js";
 
 const executablePath =
   process.env.CHROMIUM_PATH ?? findProgram("chromium", "chromium-browser", "google-chrome");

@@ -2,8 +2,8 @@ import { chownSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import pg from "pg";
-import { findProgram } from "../../cli/embedded/programs.js";
-import { startServer } from "../../cli/embedded/server-process.js";
+import { findProgram } from "../../src/local-servers/programs.js";
+import { startServer } from "../../src/local-servers/server-process.js";
 import { stopChild } from "./child.js";
 import { freePort } from "./ports.js";
 

@@ -3,8 +3,8 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Redis } from "ioredis";
-import { requireProgram } from "../../cli/embedded/programs.js";
-import { startServer } from "../../cli/embedded/server-process.js";
+import { requireProgram } from "../../src/local-servers/programs.js";
+import { startServer } from "../../src/local-servers/server-process.js";
 import { stopChild } from "./child.js";
 import { freePort } from "./ports.js";
 

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { requireProgram } from "../../cli/embedded/programs.js";
+import { requireProgram } from "../../src/local-servers/programs.js";
 import { openKit, startRedis } from "../support/stores.js";
 
 test("the documented backup and restore keep a session, a score and a job, also through a later crash", async () => {

@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, readdirSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
-import { packageFile } from "../../routes/package-files.js";
+import { packageFile } from "../support/package-files.js";
 
 /** The servers that Corral takes from the machine: their programs, and their packages by installer. */
 export const SERVERS = {
@@ -35,6 +35,7 @@ export function toolsFolder(server: ServerName): string {
 }
 
 function pathFolders(): string[] {
+  // biome-ignore lint/style/noProcessEnv: finding a program is no setting of Corral's.
   return (process.env.PATH ?? "").split(delimiter).filter(Boolean);
 }
 

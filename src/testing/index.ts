@@ -1,0 +1,1 @@
+export { startTestToolkit, type TestToolkit, type TestToolkitOptions } from "./test-toolkit.js";
