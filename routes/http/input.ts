@@ -8,7 +8,7 @@ import { warnOnce } from "../../src/support/warnings.js";
 import type { JsonBody } from "./body.js";
 import type { Caller } from "./callers.js";
 import { headerOf } from "./request.js";
-import type { Endpoint } from "./router.js";
+import type { Endpoint, Match } from "./router.js";
 
 const MAX_ERRORS_SHOWN = 20;
 
@@ -63,4 +63,13 @@ export function readIdempotencyKey(req: IncomingMessage, caller: Caller): string
   const key = checkName("Idempotency-Key", header.replace(/^"(.*)"$/, "$1"));
   const owner = caller.kind === "key" ? caller.id : caller.kind === "user" ? caller.userId : "";
   return fingerprint([caller.kind, owner, key]);
+}
+
+/** Refusing these would break programs that send them today. */
+export function warnOfIgnoredInput({ endpoint: { name, route }, query }: Match, req: IncomingMessage): void {
+  if (route.method === "get") return;
+  if (!route.query && Object.keys(query).length > 0)
+    warnOnce("IGNORED_INPUT", `${name} was sent a query string, which it ignores.`);
+  if (route.method === "post" && !route.idempotent && req.headers["idempotency-key"] !== undefined)
+    warnOnce("IGNORED_INPUT", `${name} was sent an Idempotency-Key, which it ignores.`);
 }

@@ -9,7 +9,7 @@ import { ANONYMOUS } from "./callers.js";
 import type { CommonHeaders } from "./common-headers.js";
 import type { Guard } from "./guard.js";
 import type { Identity } from "./identity.js";
-import { readIdempotencyKey, validate, validateBody } from "./input.js";
+import { readIdempotencyKey, validate, validateBody, warnOfIgnoredInput } from "./input.js";
 import { clientLeft, type LongCalls } from "./long-calls.js";
 import { Preconditions } from "./preconditions.js";
 import type { RequestLog } from "./request-log.js";
@@ -120,6 +120,10 @@ export class Pipeline {
       res,
       ...services,
     };
+    // A body can take minutes to arrive.
+    if (bodySchema && caller.kind === "key" && caller.stored && !(await caller.stored.isLive()))
+      access.check(endpoint, ANONYMOUS, match.params, req);
+    if (caller.kind === "key") warnOfIgnoredInput(match, req);
     if (route.resources && caller.kind === "key" && !isPublic)
       for (const name of route.resources(call)) checkResource(endpoint, caller, name);
     return call;

@@ -1,5 +1,5 @@
 import { pino } from "pino";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { API_KEY, startApp } from "../support/app.js";
 
 const JOBS = "/v1/queues/reports/jobs";
@@ -67,4 +67,16 @@ test("the log has the request id and the route, and no key, cookie or session id
   });
   for (const secret of [API_KEY, alice.cookie.split("=")[1], alice.sessionId])
     expect(lines.join()).not.toContain(secret);
+});
+
+test("a query string or an Idempotency-Key that a write ignores is warned of", async () => {
+  const warnings = vi.spyOn(process, "emitWarning").mockImplementation(() => undefined);
+  onTestFinished(() => warnings.mockRestore());
+  const { api } = await startApp();
+  await api.post(`${JOBS}?delayMs=5000`).send({ data: 1 }).expect(201);
+  await api.post("/v1/sessions").set("Idempotency-Key", "once").send({ userId: "ann" }).expect(201);
+  expect(warnings.mock.calls.map(([message]) => message)).toEqual([
+    expect.stringMatching(/jobs was sent a query string/),
+    expect.stringMatching(/sessions was sent an Idempotency-Key/),
+  ]);
 });
