@@ -82,6 +82,7 @@ export function createApp(options: AppOptions): Express {
   const pipeline = createPipeline(options, proxies, headers);
   // A schedule that was set over HTTP has no worker in Node to fire it after a restart.
   options.kit.queues.keepSchedules();
+  options.kit.leaderboards.keepPeriodEnds();
 
   let isMounted = false;
   app.on("mount", () => {

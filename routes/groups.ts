@@ -6,7 +6,7 @@ import { apiKeyRoutes } from "./v1/api-keys.js";
 import { cacheRoutes } from "./v1/cache.js";
 import { evictionRoutes } from "./v1/eviction.js";
 import { followerRoutes } from "./v1/followers.js";
-import { leaderboardRoutes } from "./v1/leaderboards.js";
+import { leaderboardRoutes } from "./v1/leaderboards/index.js";
 import { limiterRoutes } from "./v1/limiters.js";
 import { notificationRoutes } from "./v1/notifications.js";
 import { orderRoutes } from "./v1/orders.js";

@@ -105,7 +105,9 @@ function assemble(connections: Record<Role, Connection>, options: ToolkitOptions
   });
 
   const cache = new Cache(contextOf("cache"), options.cache);
-  const leaderboards = new Leaderboards(contextOf("leaderboard"));
+  const leaderboards = new Leaderboards(contextOf("leaderboard"), (queue, data, idempotencyKey) =>
+    queues.get(queue).add(data, { idempotencyKey }),
+  );
   const limiters = new Limiters(contextOf("limiter"));
   const queues = new Queues(contextOf("queue"));
   const notifications = new Notifications(contextOf("notifications"), options.notifications);
@@ -135,7 +137,7 @@ function assemble(connections: Record<Role, Connection>, options: ToolkitOptions
     healthDetails,
     async close() {
       // Workers go first: a job that is still running may use every other module.
-      await queues.close();
+      await Promise.all([leaderboards.close(), queues.close()]);
       notifications.close();
       cache.close();
       subscriber.close();

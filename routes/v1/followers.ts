@@ -25,6 +25,7 @@ export const followerRoutes = [
       ...pageFields,
       alsoFollowing: Name.optional().meta({ description: "Only those who follow this topic too" }),
     }),
+    resources: ({ query }) => (query.alsoFollowing === undefined ? [] : [query.alsoFollowing]),
     replies: { 200: FollowerPage },
     handle: async ({ kit: { followers }, params: { topic }, query }) => {
       const [page, total] = await Promise.all([

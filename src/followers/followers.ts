@@ -1,5 +1,5 @@
 import type { ModuleContext } from "../redis/context.js";
-import { checkName } from "../support/checks.js";
+import { checkName, warnOfUnknownOptions } from "../support/checks.js";
 import {
   decodeCursor,
   encodeCursor,
@@ -15,10 +15,13 @@ import * as scripts from "./scripts.js";
 const STEP_SIZE = 1_000;
 const MAX_STEPS = 20;
 
+/** One follower of a topic. */
 export interface Follower {
+  /** As it was given to `follow`. */
   userId: string;
 }
 
+/** Which followers to list. */
 export interface FollowerListOptions extends PageOptions {
   /** Lists only those who follow this topic too. Such a page can be short, or empty, before the end. */
   alsoFollowing?: string;
@@ -40,11 +43,13 @@ export class Followers {
     return (await redis.runBatched(scripts.unfollow, this.keys(topic), [checkName("userId", userId)])) === 1;
   }
 
+  /** Whether the user follows the topic now. */
   async isFollowing(topic: string, userId: string): Promise<boolean> {
     const [members] = this.keys(topic);
     return (await this.context.redis.command("SISMEMBER", members, checkName("userId", userId))) === 1;
   }
 
+  /** How many users follow the topic. */
   async count(topic: string): Promise<number> {
     const [members] = this.keys(topic);
     return this.context.redis.command("SCARD", members);
@@ -52,6 +57,7 @@ export class Followers {
 
   /** In order of user id. Whoever follows from the first page to the last is listed exactly once. */
   async list(topic: string, options: FollowerListOptions = {}): Promise<Page<Follower>> {
+    warnOfUnknownOptions("followers.list", options, ["limit", "cursor", "alsoFollowing"]);
     const { cursor, alsoFollowing } = options;
     const limit = pageSize(options);
     const after = cursor === undefined ? undefined : decodeCursor(cursor);

@@ -15,7 +15,7 @@ const dayOf = (date: string): Day => Date.parse(date) / DAY_MS;
 const dateOf = (day: Day): string => new Date(day * DAY_MS).toISOString().slice(0, 10);
 
 /** Date.parse alone would take 30 February for a day in March. */
-function isDate(text: string): boolean {
+export function isDate(text: string): boolean {
   return DATE.test(text) && !Number.isNaN(dayOf(text)) && dateOf(dayOf(text)) === text;
 }
 
@@ -28,13 +28,15 @@ export function checkMoment(at: Moment): void {
   }
 }
 
-/** Days, ISO weeks or months in one time zone. A period is named by the date of its first day. */
+/** Days, weeks or months in one time zone. A period is named by the date of its first day. */
 export class Calendar {
   private readonly format: Intl.DateTimeFormat;
 
   constructor(
     private readonly unit: "day" | "week" | "month",
     timeZone: string,
+    /** From 0 for Sunday. */
+    private readonly firstWeekday = 1,
   ) {
     this.format = new Intl.DateTimeFormat("en-US", { timeZone });
   }
@@ -61,7 +63,7 @@ export class Calendar {
   private firstDay(day: Day, later: number): Day {
     if (this.unit === "day") return day + later;
     const date = new Date(day * DAY_MS);
-    if (this.unit === "week") return day - ((date.getUTCDay() + 6) % 7) + 7 * later;
+    if (this.unit === "week") return day - ((date.getUTCDay() + 7 - this.firstWeekday) % 7) + 7 * later;
     return Date.UTC(date.getUTCFullYear(), date.getUTCMonth() + later) / DAY_MS;
   }
 

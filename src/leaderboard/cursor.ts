@@ -1,6 +1,7 @@
 import { invalidInput } from "../support/errors.js";
 import { decodeCursor } from "../support/page.js";
-import { type Row, STAMP_LENGTH } from "./entry-scripts.js";
+import type { Row } from "./entry.js";
+import { STAMP_LENGTH } from "./lua.js";
 
 /**
  * The last row of a page. It is a place in the order, not a count of rows, so members that move do not

@@ -1,101 +1,175 @@
-import { script } from "../redis/script.js";
-import type { Standing } from "./entry.js";
+// Each of these gives nil if the caller's definition is out of date.
+import { lua, script } from "../redis/script.js";
+import type { Row } from "./entry.js";
+import {
+  dropWorst,
+  openBoard,
+  PERIOD_KEYS,
+  type PeriodArgs,
+  positionOf,
+  rankOf,
+  STAMP_LENGTH,
+} from "./lua.js";
 
-/** Hex digits before each member in the sorted set: enough for 100,000 submits a second for 89 years. */
-export const STAMP_LENGTH = 12;
-
-/** Opens each script on one period, which gives nil if `definition` is no longer the stored one. */
-export const ONE_PERIOD = `
-  local board, scores, members, data = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
-  local definition, descending = ARGV[1], ARGV[2] == 'desc'
-  local STAMP, RANK = ${STAMP_LENGTH}, descending and 'ZREVRANK' or 'ZRANK'
-
-  -- A remembers a daily board; B deletes it and defines a weekly one; A arrives here with a day's keys.
-  if redis.call('HGET', board, 'definition') ~= definition then return false end
-
-  local function rankOf(score)
-    if descending then return redis.call('ZCOUNT', scores, '(' .. score, '+inf') + 1 end
-    return redis.call('ZCOUNT', scores, '-inf', '(' .. score) + 1
-  end`;
-
-const ROWS = `
-  local RANGE = descending and 'ZREVRANGE' or 'ZRANGE'
-
-  local function rowOf(member)
-    local held = redis.call('HGET', members, member)
-    if not held then return nil end
-    local stamped, score = held:sub(1, STAMP) .. member, held:sub(STAMP + 1)
-    return {stamped, score, rankOf(score), redis.call(RANK, scores, stamped) + 1, redis.call('HGET', data, member)}
-  end
-
-  -- Only the first row's rank is counted. Each later one shares the rank above, or equals its position.
-  local function rowsBetween(first, last)
-    local range, rows, rank = redis.call(RANGE, scores, first - 1, last - 1, 'WITHSCORES'), {}
-    for i = 1, #range, 2 do
-      local stamped, score, position = range[i], range[i + 1], first + #rows
-      if i == 1 then rank = rankOf(score) elseif score ~= range[i - 1] then rank = position end
-      rows[#rows + 1] = {stamped, score, rank, position, redis.call('HGET', data, stamped:sub(STAMP + 1))}
-    end
-    return rows
-  end`;
-
-export type Row = [stampedMember: string, ...Standing];
 export type Rows = [total: number, rows: Row[]];
-export type PeriodArgs<Rest extends unknown[]> = [definition: string, order: string, ...Rest];
 
-/** Up to `count` rows after a row of an earlier page, or else after `offset` rows. `only` is a JSON list of members. */
-export const readPage = script<
-  PeriodArgs<[count: number, offset: number, afterScore: string, afterStamped: string, only: string]>,
-  Rows | null
->(`#!lua flags=no-writes${ONE_PERIOD}${ROWS}
-  local count, passed, afterScore, afterStamped, only = tonumber(ARGV[3]), tonumber(ARGV[4]), ARGV[5], ARGV[6], ARGV[7]
+/** The stamped members from one position to another, each followed by its score. */
+const rangeOf = lua(
+  [],
+  `
+local function rangeOf(board, first, last)
+  return redis.call(board.descending and 'ZREVRANGE' or 'ZRANGE', board.scores, first - 1, last - 1, 'WITHSCORES')
+end`,
+);
 
-  local function rowsUpTo(score, stamped)
-    if tonumber(redis.call('ZSCORE', scores, stamped)) == tonumber(score) then
-      return redis.call(RANK, scores, stamped) + 1
-    end
-    -- That member has moved. Bisect its old ties for the place where it stood.
-    local stamp, low = tonumber(stamped:sub(1, STAMP), 16), rankOf(score) - 1
-    local high = low + redis.call('ZCOUNT', scores, score, score)
-    while low < high do
-      local middle = math.floor((low + high) / 2)
-      local other = tonumber(redis.call(RANGE, scores, middle, middle)[1]:sub(1, STAMP), 16)
-      if (other > stamp) == descending then low = middle + 1 else high = middle end
-    end
-    return low
+/** The position of the last member whose score is this one or better. */
+const lastPositionAt = lua(
+  [],
+  `
+local function lastPositionAt(board, score)
+  if board.descending then return redis.call('ZCOUNT', board.scores, score, '+inf') end
+  return redis.call('ZCOUNT', board.scores, '-inf', score)
+end`,
+);
+
+/** A member's row without its data, or nil. */
+const rowOf = lua(
+  [rankOf, positionOf],
+  `
+local function rowOf(board, member)
+  local held = redis.call('HGET', board.members, member)
+  if not held then return nil end
+  local stamped, score = held:sub(1, ${STAMP_LENGTH}) .. member, held:sub(${STAMP_LENGTH + 1})
+  return {stamped, score, rankOf(board, score), positionOf(board, stamped)}
+end`,
+);
+
+/** Only the first row's rank is counted. Each later one shares the rank above, or equals its position. */
+const rowsBetween = lua(
+  [rangeOf, rankOf],
+  `
+local function rowsBetween(board, first, last)
+  if last < first then return {} end
+  local range, rows, rank = rangeOf(board, first, last), {}, nil
+  for i = 1, #range, 2 do
+    local score, position = range[i + 1], first + #rows
+    if i == 1 then rank = rankOf(board, score) elseif score ~= range[i - 1] then rank = position end
+    rows[#rows + 1] = {range[i], score, rank, position}
   end
+  return rows
+end`,
+);
 
-  if afterScore ~= '' then passed = rowsUpTo(afterScore, afterStamped) end
-  local total = redis.call('ZCARD', scores)
-  if only == '' then return {total, rowsBetween(passed + 1, passed + count)} end
+const withData = lua(
+  [],
+  `
+local function withData(board, rows)
+  for _, row in ipairs(rows) do row[5] = redis.call('HGET', board.data, row[1]:sub(${STAMP_LENGTH + 1})) end
+  return rows
+end`,
+);
+
+/** How many rows stand up to and including the place of an earlier page's last row. */
+const rowsUpTo = lua(
+  [positionOf, rankOf, rangeOf, lastPositionAt],
+  `
+local function rowsUpTo(board, score, stamped)
+  if tonumber(redis.call('ZSCORE', board.scores, stamped)) == tonumber(score) then
+    return positionOf(board, stamped)
+  end
+  -- That member has moved. Bisect its old ties for the place where it stood.
+  local stamp = tonumber(stamped:sub(1, ${STAMP_LENGTH}), 16)
+  local low, high = rankOf(board, score) - 1, lastPositionAt(board, score)
+  while low < high do
+    local middle = math.floor((low + high) / 2)
+    local other = tonumber(rangeOf(board, middle + 1, middle + 1)[1]:sub(1, ${STAMP_LENGTH}), 16)
+    if (other > stamp) == board.descending then low = middle + 1 else high = middle end
+  end
+  return low
+end`,
+);
+
+/** Which rows `readPage` gives. Scores are text, since Lua would write a number back with 14 digits. */
+export interface PageQuery {
+  count: number;
+  offset: number;
+  after?: { score: string; stampedMember: string };
+  members?: string[];
+  minScore?: string;
+  maxScore?: string;
+  maxRank?: number;
+}
+
+/** Up to `count` rows, by a `PageQuery` as JSON. */
+export const readPage = script<PeriodArgs<[query: string]>, Rows | null>(
+  `#!lua flags=no-writes
+  local board, query = openBoard(keys, ARGV[1], ARGV[2]), cjson.decode(ARGV[3])
+  if not board then return false end
+  local total = redis.call('ZCARD', board.scores)
+
+  -- Every bound becomes a span of positions.
+  local best, worst = query.minScore, query.maxScore
+  if board.descending then best, worst = worst, best end
+  local first = (best and rankOf(board, best) or 1) + query.offset
+  local last = worst and lastPositionAt(board, worst) or total
+  if query.after then first = math.max(first, rowsUpTo(board, query.after.score, query.after.stampedMember) + 1) end
+  if query.maxRank and query.maxRank < last then
+    last = lastPositionAt(board, rangeOf(board, query.maxRank, query.maxRank)[2])
+  end
+  if not query.members then
+    return {total, withData(board, rowsBetween(board, first, math.min(last, first + query.count - 1)))}
+  end
 
   local rows, POSITION = {}, 4
-  for _, member in ipairs(cjson.decode(only)) do
-    local row = rowOf(member)
-    if row and row[POSITION] > passed then rows[#rows + 1] = row end
+  for _, member in ipairs(query.members) do
+    local row = rowOf(board, member)
+    if row and row[POSITION] >= first and row[POSITION] <= last then rows[#rows + 1] = row end
   end
   table.sort(rows, function(a, b) return a[POSITION] < b[POSITION] end)
-  return {total, {unpack(rows, 1, math.min(count, #rows))}}
-`);
+  return {total, withData(board, {unpack(rows, 1, math.min(query.count, #rows))})}
+`,
+  {
+    keys: PERIOD_KEYS,
+    uses: [openBoard, rankOf, rangeOf, lastPositionAt, rowsUpTo, rowOf, rowsBetween, withData],
+  },
+);
 
 /** A member's row with `radius` rows on each side. No rows if the member is absent. */
 export const readAround = script<PeriodArgs<[member: string, radius: number]>, Rows | null>(
-  `#!lua flags=no-writes${ONE_PERIOD}${ROWS}
-  local row, radius, total = rowOf(ARGV[3]), tonumber(ARGV[4]), redis.call('ZCARD', scores)
-  if not row or radius == 0 then return {total, {row}} end
-  local position = row[4]
-  return {total, rowsBetween(math.max(position - radius, 1), position + radius)}
+  `#!lua flags=no-writes
+  local board, member, radius = openBoard(keys, ARGV[1], ARGV[2]), ARGV[3], tonumber(ARGV[4])
+  if not board then return false end
+  local rows = {rowOf(board, member)}
+  if rows[1] and radius > 0 then
+    local position = rows[1][4]
+    rows = rowsBetween(board, math.max(position - radius, 1), position + radius)
+  end
+  return {redis.call('ZCARD', board.scores), withData(board, rows)}
 `,
+  { keys: PERIOD_KEYS, uses: [openBoard, rowOf, rowsBetween, withData] },
 );
 
+/** Works on a closed period too, so that a cheat can be taken out before the prizes are paid. */
 export const removeMember = script<PeriodArgs<[member: string]>, 0 | 1 | null>(
-  `#!lua flags=allow-oom${ONE_PERIOD}
-  local member = ARGV[3]
-  local held = redis.call('HGET', members, member)
+  `#!lua flags=allow-oom
+  local board, member = openBoard(keys, ARGV[1], ARGV[2]), ARGV[3]
+  if not board then return false end
+  local held = redis.call('HGET', board.members, member)
   if not held then return 0 end
-  redis.call('ZREM', scores, held:sub(1, STAMP) .. member)
-  redis.call('HDEL', members, member)
-  redis.call('HDEL', data, member)
+  redis.call('ZREM', board.scores, held:sub(1, ${STAMP_LENGTH}) .. member)
+  redis.call('HDEL', board.members, member)
+  redis.call('HDEL', board.data, member)
   return 1
 `,
+  { keys: PERIOD_KEYS, uses: [openBoard] },
+);
+
+/** One step of cutting a period down to a new `maxMembers`. Gives how many it dropped. */
+export const trim = script<PeriodArgs<[maxMembers: number]>, number | null>(
+  `#!lua flags=allow-oom
+  local board = openBoard(keys, ARGV[1], ARGV[2])
+  if not board then return false end
+  return #dropWorst(board, tonumber(ARGV[3]), 1000)
+`,
+  { keys: PERIOD_KEYS, uses: [openBoard, dropWorst] },
 );

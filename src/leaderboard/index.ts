@@ -1,13 +1,20 @@
-export type { LeaderboardDefinition, LeaderboardOptions, ScoreMode } from "./definition.js";
-export type { LeaderboardEntry } from "./entry.js";
+export type {
+  LeaderboardDefinition,
+  LeaderboardOptions,
+  PeriodEndOptions,
+  ScoreMode,
+  Weekday,
+} from "./definition.js";
+export type { LeaderboardEntry, PeriodBounds } from "./entry.js";
 export type {
   Leaderboard,
   LeaderboardEntryDetail,
   LeaderboardPage,
-  LeaderboardPageOptions,
-  PeriodOptions,
   SubmitManyOptions,
   SubmitOptions,
 } from "./leaderboard.js";
 export { type LeaderboardInfo, Leaderboards } from "./leaderboards.js";
-export type { ScoreSubmission } from "./submitter.js";
+export type { LeaderboardPageOptions, PeriodOptions } from "./page-query.js";
+export type { PeriodEnd } from "./period-ends.js";
+export type { ScoreSubmission } from "./submission.js";
+export type { SubmittedEntry } from "./submitter.js";

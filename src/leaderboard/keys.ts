@@ -7,9 +7,17 @@ export function indexKey(keyRoot: string): string {
   return `${keyRoot}leaderboard:names`;
 }
 
+/** Sorted set of the boards that have `onPeriodEnd`, by when each is next due. */
+export function periodEndsKey(keyRoot: string): string {
+  return `${keyRoot}leaderboard:period-ends`;
+}
+
 /** The keys of one board, which share a Cluster slot. */
 export class BoardKeys {
-  /** Hash: `definition`, `layout`, and `stamps`, the count of stamps given out. */
+  /**
+   * Hash: `definition`, `layout`, and `stamps`, the count of stamps given out. With `onPeriodEnd` also
+   * `closedThrough`, the last period that refuses scores, and `nextToEnd`, the first that has no job yet.
+   */
   readonly board: string;
   /** Sorted set of the periods that have keys, by when they expire. It spares a delete the scan. */
   readonly periods: string;

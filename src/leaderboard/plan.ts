@@ -1,60 +1,79 @@
-import { Calendar, type Moment } from "./calendar.js";
-import { type LeaderboardDefinition, layoutOf } from "./definition.js";
+import { LRUCache } from "lru-cache";
+import { Calendar, isDate, type Moment } from "./calendar.js";
+import { firstWeekday, type LeaderboardDefinition, layoutOf, textOf } from "./definition.js";
+import type { PeriodBounds } from "./entry.js";
 import { ALL_TIME, type BoardKeys } from "./keys.js";
 
-export interface OpenPeriod {
+/** One period of one plan. Times are milliseconds on this process's clock. */
+export interface Period {
+  /** Scores may share a script call when this is the same for them. */
+  id: number;
   name: string;
   startsAt: number;
   endsAt: number;
   expiresAt: number;
-  /** The keys of a submit. */
+  /** What replies say of it. A board without periods has none. */
+  bounds: PeriodBounds | undefined;
+  /** The board's own key, then the period's. */
   keys: string[];
 }
 
-let plansMade = 0;
+let periodsMade = 0;
 
 /**
  * What follows from a definition: where each score goes, and until when. A process remembers it, and
  * each script first checks that `text` is still the stored definition.
  */
 export class Plan {
-  /** Scores may share a script call when this is the same for them. */
-  readonly id = ++plansMade;
   readonly text: string;
   readonly layout: string;
   private readonly calendar: Calendar | undefined;
-  private open: OpenPeriod | undefined;
+  /** The calendar is too slow to ask on each call. */
+  private readonly periods = new LRUCache<string, Period>({ max: 8 });
+  private latest: Period | undefined;
 
   constructor(
     readonly keys: BoardKeys,
     readonly definition: LeaderboardDefinition,
   ) {
     const { period, timeZone } = definition;
-    this.text = JSON.stringify(definition);
+    this.text = textOf(definition);
     this.layout = layoutOf(definition);
-    this.calendar = period === "all" ? undefined : new Calendar(period, timeZone);
+    this.calendar = period === "all" ? undefined : new Calendar(period, timeZone, firstWeekday(definition));
   }
 
-  /** The period that takes scores now. It is kept, as the calendar is too slow to ask for each. */
-  current(): OpenPeriod {
+  /** The period that holds `at`, or else now. */
+  periodAt(at?: Moment): Period {
+    if (at !== undefined) return this.periodNamed(this.calendar?.periodAt(at) ?? ALL_TIME);
     const now = Date.now();
-    if (this.open && now >= this.open.startsAt && now < this.open.endsAt) return this.open;
-    const name = this.periodAt(new Date(now));
-    this.open = {
-      name,
-      startsAt: this.calendar?.startOf(name) ?? 0,
-      endsAt: this.calendar?.startOf(name, 1) ?? Infinity,
-      expiresAt: this.expiryOf(name),
-      keys: [this.keys.board, ...this.keys.period(name), this.keys.periods],
-    };
-    return this.open;
+    if (!this.latest || now < this.latest.startsAt || now >= this.latest.endsAt) {
+      this.latest = this.periodAt(new Date(now));
+    }
+    return this.latest;
   }
 
-  periodAt(at: Moment | undefined): string {
-    return at === undefined ? this.current().name : (this.calendar?.periodAt(at) ?? ALL_TIME);
+  periodNamed(name: string): Period {
+    const period = this.periods.get(name) ?? this.workOut(name);
+    this.periods.set(name, period);
+    return period;
   }
 
   expiryOf(period: string): number {
     return this.calendar?.startOf(period, this.definition.keepPeriods + 1) ?? Infinity;
+  }
+
+  private workOut(name: string): Period {
+    const period = { id: ++periodsMade, name, keys: [this.keys.board, ...this.keys.period(name)] };
+    // A cursor may name a period of an earlier definition.
+    if (!this.calendar || !isDate(name)) {
+      return { ...period, startsAt: 0, endsAt: Infinity, expiresAt: Infinity, bounds: undefined };
+    }
+    const [startsAt, endsAt] = [this.calendar.startOf(name), this.calendar.startOf(name, 1)];
+    const bounds = {
+      period: name,
+      startsAt: new Date(startsAt).toISOString(),
+      endsAt: new Date(endsAt).toISOString(),
+    };
+    return { ...period, startsAt, endsAt, expiresAt: this.expiryOf(name), bounds };
   }
 }

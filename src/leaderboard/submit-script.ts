@@ -1,132 +1,213 @@
-import { script } from "../redis/script.js";
+// `items` is a flat list with four values for each submission: member, score, mode, and the index of its
+// data in ARGV, or 0 for data that stays. `held` maps a member to its stamp + score.
+import { firstReply, MISMATCH } from "../redis/idempotency.js";
+import { lua, script } from "../redis/script.js";
 import { IDEMPOTENCY_TTL_MS } from "../support/idempotency.js";
-import { ONE_PERIOD, type PeriodArgs, STAMP_LENGTH } from "./entry-scripts.js";
-
-/** Adds two scores as the decimals that they are written as, so 0.1 + 0.2 is 0.3. Nil if no double holds the sum. */
-const EXACT_SUM = `
-  local function decimal(text)
-    local whole, fraction, exponent = text:match('^(-?%d+)%.?(%d*)e?(.*)$')
-    return whole .. fraction, #fraction - (tonumber(exponent) or 0)
-  end
-
-  local function exactSum(a, b)
-    if tonumber(a) == 0 then return b elseif tonumber(b) == 0 then return a end
-    local aDigits, aPlaces = decimal(a)
-    local bDigits, bPlaces = decimal(b)
-    local places = math.max(aPlaces, bPlaces)
-    local x = tonumber(aDigits .. string.rep('0', places - aPlaces))
-    local y = tonumber(bDigits .. string.rep('0', places - bPlaces))
-    local sum = x + y
-    if math.max(math.abs(x), math.abs(y), math.abs(sum)) >= 2^53 then return nil end
-    while places > 0 and sum % 10 == 0 do sum, places = sum / 10, places - 1 end
-    if places == 0 then return string.format('%d', sum) end
-    -- A double gives back every decimal of 15 digits, short of the very smallest, but not every one of 16.
-    if math.abs(sum) >= 1e15 or places > 300 then return nil end
-    return string.format('%de-%d', sum, places)
-  end`;
-
-/** Four values for each submission, those of a Standing. The score is null where the sum was refused. */
-export type Standings = (string | number | null)[];
-
-export type SubmitArgs = [period: string, ttlMs: number, submissions: string];
-type WholeArgs = [allOrNone: "whole", idempotencyKey: string, fingerprint: string];
+import {
+  dropWorst,
+  exactSum,
+  openBoard,
+  PERIOD_KEYS,
+  type PeriodArgs,
+  positionOf,
+  rankOf,
+  STAMP_LENGTH,
+} from "./lua.js";
 
 /**
- * Applies submissions in order. They come as one JSON list of member, score, mode and data, four strings
- * each, with "" for data that stays. Under `allOrNone`, the reply to a refused sum is its index. Two more
- * keys, the markers, come with an idempotency key.
+ * Score, rank, position and data for each submission. The score is null where the sum was refused, and the
+ * data may be where the submission gave its own. A keyed reply ends with the name of its period.
  */
-export const submit = script<
-  PeriodArgs<SubmitArgs | [...SubmitArgs, ...WholeArgs]>,
-  Standings | number | "mismatch" | null
->(`#!lua${ONE_PERIOD}${EXACT_SUM}
-  local periodList, markers, markerDeadlines = KEYS[5], KEYS[6], KEYS[7]
-  local period, ttlMs, fields = ARGV[3], ARGV[4], cjson.decode(ARGV[5])
-  local allOrNone, idempotencyKey, fingerprint = ARGV[6], ARGV[7], ARGV[8]
+export type Standings = (string | number | null)[];
 
-  if markers and (tonumber(redis.call('ZSCORE', markerDeadlines, idempotencyKey)) or 0) > now() then
-    local marker = redis.call('HGET', markers, idempotencyKey)
-    if marker then
-      if marker:sub(1, #fingerprint) ~= fingerprint then return 'mismatch' end
-      return cjson.decode(marker:sub(#fingerprint + 1))
-    end
+export const CLOSED = "closed";
+
+/** A record would otherwise hold up to 16 MB of members' data, and take 300 ms to encode. */
+const MAX_RECORDED_DATA_BYTES = 256 * 1024;
+
+const readHeld = lua(
+  [],
+  `
+local function readHeld(board, items)
+  local names, held = {}, {}
+  for i = 1, #items, 4 do names[#names + 1] = items[i] end
+  for i, value in ipairs(redis.call('HMGET', board.members, unpack(names))) do held[names[i]] = value end
+  return held
+end`,
+);
+
+/** The score that a submission leaves, or nil for a sum that cannot be exact. */
+const nextScore = lua(
+  [exactSum],
+  `
+local function nextScore(board, old, score, mode)
+  if not old then return score end
+  if mode == 'add' then score = exactSum(old, score) end
+  if not score then return nil end
+  local was, is = tonumber(old), tonumber(score)
+  return (is == was or (mode == 'best' and (is < was) == board.descending)) and old or score
+end`,
+);
+
+/** Nothing rolls back, so a batch is tried before it is applied. Gives the index of its first refused sum. */
+const firstRefused = lua(
+  [nextScore],
+  `
+local function firstRefused(board, items, held)
+  local scores = {}
+  for i = 1, #items, 4 do
+    local member = items[i]
+    local old = scores[member] or held[member] and held[member]:sub(${STAMP_LENGTH + 1})
+    scores[member] = nextScore(board, old, items[i + 1], items[i + 2])
+    if not scores[member] then return (i - 1) / 4 end
   end
+end`,
+);
 
-  -- Nothing rolls back, so every outcome is decided first: each member's stamp + score, before and after.
-  local count, names = #fields / 4, {}
-  if count == 0 then return {} end
-  for i = 1, count do names[i] = fields[4 * i - 3] end
-  local before, after, latest = redis.call('HMGET', members, unpack(names)), {}, {}
-  local firstStamp = redis.call('HINCRBY', board, 'stamps', count) - count
-  for i = 1, count do
-    local member, score, mode = names[i], fields[4 * i - 2], fields[4 * i - 1]
-    local held = latest[member] or before[i]
-    local stays = false
-    if held then
-      local heldScore = held:sub(STAMP + 1)
-      if mode == 'add' then score = exactSum(heldScore, score) end
-      if score then
-        local old, new = tonumber(heldScore), tonumber(score)
-        stays = new == old or (mode == 'best' and (new < old) == descending)
-      elseif allOrNone then
-        return i - 1
+/** Applies the submissions in order, and gives their Standings. */
+const applyScores = lua(
+  [nextScore, rankOf, positionOf, dropWorst],
+  `
+local function applyScores(board, items, held, args, maxMembers)
+  local stamp = redis.call('HINCRBY', board.board, 'stamps', #items / 4) - #items / 4
+  local reply, changed, anyData = {}, {}, redis.call('EXISTS', board.data) == 1
+  for i = 1, #items, 4 do
+    local member, given = items[i], args[items[i + 3]]
+    local old = held[member]
+    local oldScore, stamped = old and old:sub(${STAMP_LENGTH + 1}), old and old:sub(1, ${STAMP_LENGTH}) .. member
+    local score, rank, position, data = nextScore(board, oldScore, items[i + 1], items[i + 2]), false, false, false
+    if score then
+      if score ~= oldScore then
+        if old then redis.call('ZREM', board.scores, stamped) end
+        -- Redis orders ties by member, and a descending board is read backwards, so its stamps count down.
+        stamp = stamp + 1
+        local digits = string.format('%0${STAMP_LENGTH}x', board.descending and ${16 ** STAMP_LENGTH} - stamp or stamp)
+        stamped, held[member], changed[member] = digits .. member, digits .. score, true
+        redis.call('ZADD', board.scores, score, stamped)
+      end
+      rank, position = rankOf(board, score), positionOf(board, stamped)
+      if not given then data = anyData and redis.call('HGET', board.data, member)
+      elseif given == 'null' then redis.call('HDEL', board.data, member)
+      else anyData = redis.call('HSET', board.data, member, given) end
+      if maxMembers > 0 then
+        -- One more than was added, so that a board over its limit comes back to it.
+        for _, name in ipairs(dropWorst(board, maxMembers, 2)) do held[name], changed[name] = nil, nil end
       end
     end
-    before[i] = held
-    if stays then
-      after[i] = held
-    elseif score then
-      -- Redis orders ties by member, and a descending board is read backwards, so its stamps count down.
-      local stamp = descending and 16^STAMP - firstStamp - i or firstStamp + i
-      after[i] = string.format('%0${STAMP_LENGTH}x', stamp) .. score
-    end
-    latest[member] = after[i] or held
+    reply[i], reply[i + 1], reply[i + 2], reply[i + 3] = score or false, rank, position, data
   end
 
-  local reply, changed, anyData = {}, {}, redis.call('EXISTS', data) == 1
-  for i = 1, count do
-    local member, old, new, given = names[i], before[i], after[i], fields[4 * i]
-    local score, rank, position, details = false, false, false, false
-    if new then
-      local stamped = new:sub(1, STAMP) .. member
-      score = new:sub(STAMP + 1)
-      if new ~= old then
-        if old then redis.call('ZREM', scores, old:sub(1, STAMP) .. member) end
-        redis.call('ZADD', scores, score, stamped)
-        changed[#changed + 1], changed[#changed + 2] = member, new
-      end
-      rank, position = rankOf(score), redis.call(RANK, scores, stamped) + 1
-      if given == '' then
-        details = anyData and redis.call('HGET', data, member)
-      elseif given == 'null' then
-        redis.call('HDEL', data, member)
-      else
-        redis.call('HSET', data, member, given)
-        details, anyData = given, true
-      end
-    end
-    reply[4 * i - 3], reply[4 * i - 2], reply[4 * i - 1], reply[4 * i] = score, rank, position, details
-  end
-  if changed[1] then redis.call('HSET', members, unpack(changed)) end
+  local fields = {}
+  for member in pairs(changed) do fields[#fields + 1], fields[#fields + 2] = member, held[member] end
+  if fields[1] then redis.call('HSET', board.members, unpack(fields)) end
+  return reply
+end`,
+);
 
-  if ttlMs ~= '0' then
-    for _, key in ipairs({scores, members, data}) do redis.call('PEXPIRE', key, ttlMs) end
-    if redis.call('ZADD', periodList, now() + ttlMs, period) == 1 then
-      redis.call('ZREMRANGEBYSCORE', periodList, '-inf', now())
-    end
+const expireLater = lua(
+  [],
+  `
+local function expireLater(board, period, ttlMs)
+  for _, key in ipairs({board.scores, board.members, board.data}) do redis.call('PEXPIRE', key, ttlMs) end
+  if redis.call('ZADD', board.periods, now() + ttlMs, period) == 1 then
+    redis.call('ZREMRANGEBYSCORE', board.periods, '-inf', now())
   end
+end`,
+);
 
-  if markers then
-    -- A busy board keeps renewing these two keys, so each new marker clears a few lapsed ones.
-    local lapsed = redis.call('ZRANGE', markerDeadlines, '-inf', now(), 'BYSCORE', 'LIMIT', 0, 16)
-    if lapsed[1] then
-      redis.call('HDEL', markers, unpack(lapsed))
-      redis.call('ZREM', markerDeadlines, unpack(lapsed))
-    end
-    redis.call('HSET', markers, idempotencyKey, fingerprint .. cjson.encode(reply))
-    redis.call('ZADD', markerDeadlines, now() + ${IDEMPOTENCY_TTL_MS}, idempotencyKey)
-    redis.call('PEXPIRE', markers, ${IDEMPOTENCY_TTL_MS})
-    redis.call('PEXPIRE', markerDeadlines, ${IDEMPOTENCY_TTL_MS})
+/** The Standings that were recorded for a key, `MISMATCH`, or nil. */
+const recordedReply = lua(
+  [firstReply],
+  `
+local function recordedReply(board, items, key, fingerprint)
+  if (tonumber(redis.call('ZSCORE', board.markerDeadlines, key)) or 0) <= now() then return nil end
+  local record = redis.call('HGET', board.markers, key)
+  local text = record and firstReply(record, fingerprint)
+  if not text or text == '${MISMATCH}' then return text end
+  local reply = cjson.decode(text)
+  local dataWasLeftOut = reply[#items + 2]
+  for i = 1, dataWasLeftOut and #items or 0, 4 do
+    reply[i + 3] = items[i + 3] == 0 and redis.call('HGET', board.data, items[i])
   end
   return reply
-`);
+end`,
+);
+
+const recordReply = lua(
+  [],
+  `
+local function recordReply(board, items, args, key, fingerprint, reply)
+  local record, bytes = {unpack(reply)}, 0
+  for i = 4, #items, 4 do
+    record[i] = args[items[i]] or reply[i]
+    bytes = bytes + #(record[i] or '')
+  end
+  if bytes > ${MAX_RECORDED_DATA_BYTES} then
+    for i = 4, #items, 4 do record[i] = false end
+    record[#items + 2] = true
+  end
+
+  -- A busy board keeps renewing these two keys, so each new record clears a few lapsed ones.
+  local lapsed = redis.call('ZRANGE', board.markerDeadlines, '-inf', now(), 'BYSCORE', 'LIMIT', 0, 16)
+  if lapsed[1] then
+    redis.call('HDEL', board.markers, unpack(lapsed))
+    redis.call('ZREM', board.markerDeadlines, unpack(lapsed))
+  end
+  redis.call('HSET', board.markers, key, fingerprint .. cjson.encode(record))
+  redis.call('ZADD', board.markerDeadlines, now() + ${IDEMPOTENCY_TTL_MS}, key)
+  redis.call('PEXPIRE', board.markers, ${IDEMPOTENCY_TTL_MS})
+  redis.call('PEXPIRE', board.markerDeadlines, ${IDEMPOTENCY_TTL_MS})
+end`,
+);
+
+/** What most submits leave out. */
+export interface SubmitTerms {
+  /** With `ttlMs`, how long it has left: a span, so that Redis's clock need not agree with this one. */
+  period?: string;
+  ttlMs?: number;
+  maxMembers?: number;
+  /** The reply to a refused sum is then its index. */
+  allOrNone?: boolean;
+  idempotencyKey?: string;
+  fingerprint?: string;
+}
+
+/** Where the first of `data` stands in ARGV. */
+export const FIRST_DATA_INDEX = 4;
+
+/**
+ * `request` is `[SubmitTerms, items]` as JSON. A board with periods also gives the key `periods`, and a
+ * keyed submit all three that follow the period's. Gives nil if the definition is out of date.
+ */
+export const submit = script<
+  PeriodArgs<[request: string, ...data: string[]]>,
+  Standings | number | typeof MISMATCH | typeof CLOSED | null
+>(
+  `#!lua
+  local board = openBoard(keys, ARGV[1], ARGV[2])
+  if not board then return false end
+  local terms, items = unpack(cjson.decode(ARGV[3]))
+  local period, key = terms.period, terms.idempotencyKey
+
+  local earlier = key and recordedReply(board, items, key, terms.fingerprint)
+  if earlier then return earlier end
+  if period and (terms.ttlMs <= 0 or period <= (board.closedThrough or '')) then return '${CLOSED}' end
+  if #items == 0 then return {} end
+
+  local held = readHeld(board, items)
+  local refused = terms.allOrNone and firstRefused(board, items, held)
+  if refused then return refused end
+
+  local reply = applyScores(board, items, held, ARGV, terms.maxMembers or 0)
+  if period then expireLater(board, period, terms.ttlMs) end
+  if key then
+    reply[#items + 1] = period
+    recordReply(board, items, ARGV, key, terms.fingerprint, reply)
+  end
+  return reply
+`,
+  {
+    keys: [...PERIOD_KEYS, "periods", "markers", "markerDeadlines"],
+    uses: [openBoard, recordedReply, readHeld, firstRefused, applyScores, expireLater, recordReply],
+  },
+);

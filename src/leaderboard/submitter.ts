@@ -1,44 +1,134 @@
 import type { Batcher } from "../redis/batch.js";
 import type { Connection } from "../redis/connection.js";
-import { checkChoice, checkName } from "../support/checks.js";
-import { CorralError, invalidInput } from "../support/errors.js";
+import { MISMATCH } from "../redis/idempotency.js";
+import { CorralError } from "../support/errors.js";
+import { keepDigits } from "../support/exact-numbers.js";
 import { fingerprint, idempotencyMismatch } from "../support/idempotency.js";
-import { toJson } from "../support/json.js";
-import { MODES, type ScoreMode } from "./definition.js";
-import { type LeaderboardEntry, type Standing, toEntry } from "./entry.js";
-import type { PeriodArgs } from "./entry-scripts.js";
-import type { OpenPeriod, Plan } from "./plan.js";
-import { type Standings, type SubmitArgs, submit } from "./submit-script.js";
+import type { Moment } from "./calendar.js";
+import type { LeaderboardEntry } from "./entry.js";
+import type { Period, Plan } from "./plan.js";
+import type { CheckedSubmission, ScoreSubmission } from "./submission.js";
+import { CLOSED, FIRST_DATA_INDEX, type Standings, type SubmitTerms, submit } from "./submit-script.js";
 
-/** Keeps the largest page, 1,000 entries, to 16 MB. */
-const MAX_DATA_BYTES = 16 * 1024;
-
-export interface ScoreSubmission<Data = unknown> {
-  member: string;
-  score: number;
-  /** Takes the place of the board's mode, for this score. */
-  mode?: ScoreMode;
-  /** Any JSON, up to 16 kB, returned with the member's entry. Left out, it stays; null removes it. */
-  data?: Data | null;
+/** A member's standing right after a submit. */
+export interface SubmittedEntry<Data = unknown> extends LeaderboardEntry<Data> {
+  /** Set if the score is not among the board's best `maxMembers`, and so was not kept. */
+  dropped?: true;
 }
 
-/** A submission whose `data` is JSON text, or "" when it was left out. */
-export interface Checked extends ScoreSubmission {
-  data: string;
+/** Where scores go. */
+interface Target {
+  plan: Plan;
+  period: Period;
+  /** As the caller gave it. */
+  at: Moment | undefined;
 }
 
-/** `path` comes before a field's name in errors. */
-export function checkSubmission({ member, score, mode, data }: ScoreSubmission, path = ""): Checked {
-  checkName(`${path}member`, member);
-  if (!Number.isFinite(score)) throw invalidInput(`${path}score`, "must be a finite number");
-  if (Math.abs(score) > Number.MAX_SAFE_INTEGER) {
-    throw new CorralError(
-      "SCORE_NOT_EXACT",
-      `${path}score is beyond ±${Number.MAX_SAFE_INTEGER}, where numbers are rounded. Use a larger unit.`,
+interface Waiting extends Target {
+  submission: CheckedSubmission;
+}
+
+/** Sends scores to Redis. Each method gives null if nothing was written and a second try would differ. */
+export class Submitter {
+  private readonly batcher: Batcher<Waiting, SubmittedEntry | null>;
+
+  constructor(private readonly redis: Connection) {
+    this.batcher = redis.batcher((waiting) => this.sendTogether(waiting));
+  }
+
+  /** Shares a script call with this tick's other scores for the period. */
+  one(plan: Plan, submission: CheckedSubmission, at: Moment | undefined): Promise<SubmittedEntry | null> {
+    const period = plan.periodAt(at);
+    return this.batcher.add(
+      { plan, period, at, submission },
+      period.id,
+      submission.data.length,
+      plan.keys.board,
     );
   }
-  if (mode !== undefined) checkChoice(`${path}mode`, mode, MODES);
-  return { member, score, mode, data: data === undefined ? "" : toJson(`${path}data`, data, MAX_DATA_BYTES) };
+
+  /** Applies all of them or none, and only once for one key. */
+  async whole(
+    plan: Plan,
+    submissions: CheckedSubmission[],
+    at: Moment | undefined,
+    idempotencyKey: string | undefined,
+  ): Promise<SubmittedEntry[] | null> {
+    const target = { plan, period: plan.periodAt(at), at };
+    const reply = await this.send(target, submissions, {
+      allOrNone: true,
+      idempotencyKey,
+      fingerprint: idempotencyKey && fingerprint(submissions.map(withParsedData)),
+    });
+    if (reply === MISMATCH) throw idempotencyMismatch();
+    if (typeof reply === "number") throw inexactSum(submissions.length > 1 ? `items.${reply}.` : "");
+    if (reply === CLOSED && !hasJustEnded(target)) throw periodClosed(target.period);
+    if (reply === CLOSED || reply === null) return null;
+    const firstPeriod = reply[4 * submissions.length];
+    if (typeof firstPeriod === "string") target.period = plan.periodNamed(firstPeriod);
+    return submissions.map((submission, index) => entryAt(reply, index, submission, target));
+  }
+
+  private async sendTogether(waiting: Waiting[]): Promise<(SubmittedEntry | Error | null)[]> {
+    const submissions = waiting.map(({ submission }) => submission);
+    const reply = (await this.send(waiting[0] as Waiting, submissions, {})) as
+      | Standings
+      | typeof CLOSED
+      | null;
+    return waiting.map((each, index) => {
+      if (reply === null) return null;
+      if (reply === CLOSED) return hasJustEnded(each) ? null : periodClosed(each.period);
+      return reply[4 * index] === null ? inexactSum() : entryAt(reply, index, each.submission, each);
+    });
+  }
+
+  private send({ plan, period }: Target, submissions: CheckedSubmission[], terms: SubmitTerms) {
+    const { order, mode: usualMode, maxMembers } = plan.definition;
+    let { keys } = period;
+    terms.maxMembers = maxMembers;
+    if (period.bounds) {
+      terms.period = period.name;
+      terms.ttlMs = period.expiresAt - Date.now();
+    }
+    if (terms.idempotencyKey) keys = [...keys, plan.keys.periods, ...plan.keys.markers()];
+    else if (period.bounds) keys = [...keys, plan.keys.periods];
+
+    const items: (string | number)[] = [];
+    const payloads: string[] = [];
+    // Scores travel as text, since Lua would write a number back with 14 digits.
+    for (const { member, score, mode = usualMode, data } of submissions) {
+      items.push(member, String(score), mode, data ? FIRST_DATA_INDEX + payloads.push(data) - 1 : 0);
+    }
+    return this.redis.run(submit, keys, [plan.text, order, JSON.stringify([terms, items]), ...payloads]);
+  }
+}
+
+/** A score for "now" that set out just before midnight belongs to the new period, if the old one has closed. */
+function hasJustEnded({ plan, period, at }: Target): boolean {
+  return at === undefined && plan.periodAt().name !== period.name;
+}
+
+function entryAt(
+  reply: Standings,
+  index: number,
+  submission: CheckedSubmission,
+  target: Target,
+): SubmittedEntry {
+  const data = submission.data || (reply[4 * index + 3] as string | null);
+  const entry: SubmittedEntry = {
+    member: submission.member,
+    score: Number(reply[4 * index]),
+    rank: reply[4 * index + 1] as number,
+    position: reply[4 * index + 2] as number,
+    data: data ? JSON.parse(data) : null,
+  };
+  if (entry.position > (target.plan.definition.maxMembers ?? Infinity)) entry.dropped = true;
+  return Object.assign(keepDigits(entry, "data", data), target.period.bounds);
+}
+
+/** A retry is the same request even if the fields of its data come in another order. */
+function withParsedData({ data, ...rest }: CheckedSubmission): ScoreSubmission {
+  return { ...rest, data: data ? JSON.parse(data) : undefined };
 }
 
 function inexactSum(path = ""): CorralError {
@@ -49,66 +139,7 @@ function inexactSum(path = ""): CorralError {
   );
 }
 
-interface Waiting {
-  plan: Plan;
-  submission: Checked;
-}
-
-/** Sends scores to Redis. Each method gives null if the plan was out of date, and nothing was written. */
-export class Submitter {
-  private readonly batcher: Batcher<Waiting, LeaderboardEntry | null>;
-
-  constructor(private readonly redis: Connection) {
-    this.batcher = redis.batcher((waiting) => this.sendTogether(waiting));
-  }
-
-  /** Shares a script call with this tick's other scores for the board. */
-  one(plan: Plan, submission: Checked): Promise<LeaderboardEntry | null> {
-    return this.batcher.add({ plan, submission }, plan.id, submission.data.length);
-  }
-
-  /** Applies all of them or none, and only once for one key. */
-  async whole(plan: Plan, submissions: Checked[], key?: string): Promise<LeaderboardEntry[] | null> {
-    const period = plan.current();
-    const keys = key === undefined ? period.keys : [...period.keys, ...plan.keys.markers()];
-    const request = key === undefined ? "" : fingerprint(submissions.map(withParsedData));
-    const args = argumentsOf(plan, period, submissions);
-    const reply = await this.redis.run(submit, keys, [...args, "whole", key ?? "", request]);
-    if (reply === "mismatch") throw idempotencyMismatch();
-    if (typeof reply === "number") throw inexactSum(submissions.length > 1 ? `items.${reply}.` : "");
-    return reply && submissions.map(({ member }, index) => entryAt(reply, index, member));
-  }
-
-  private async sendTogether(waiting: Waiting[]): Promise<(LeaderboardEntry | Error | null)[]> {
-    const { plan } = waiting[0] as Waiting;
-    const period = plan.current();
-    const submissions = waiting.map(({ submission }) => submission);
-    const args = argumentsOf(plan, period, submissions);
-    const reply = (await this.redis.run(submit, period.keys, args)) as Standings | null;
-    return submissions.map(
-      ({ member }, index) =>
-        reply && (reply[4 * index] === null ? inexactSum() : entryAt(reply, index, member)),
-    );
-  }
-}
-
-function argumentsOf(plan: Plan, period: OpenPeriod, submissions: Checked[]): PeriodArgs<SubmitArgs> {
-  const { order, mode: usualMode } = plan.definition;
-  const fields: string[] = [];
-  // Scores travel as text, since Lua would write a number back with 14 digits.
-  for (const { member, score, mode = usualMode, data } of submissions) {
-    fields.push(member, String(score), mode, data);
-  }
-  // A span, not an instant, so that Redis's clock need not agree with this one. 0 is for ever.
-  const ttlMs = period.expiresAt === Infinity ? 0 : Math.max(period.expiresAt - Date.now(), 1);
-  return [plan.text, order, period.name, ttlMs, JSON.stringify(fields)];
-}
-
-/** A retry is the same request even if the fields of its data come in another order. */
-function withParsedData({ data, ...rest }: Checked): ScoreSubmission {
-  return { ...rest, data: data ? JSON.parse(data) : undefined };
-}
-
-function entryAt(reply: Standings, index: number, member: string): LeaderboardEntry {
-  return toEntry(member, reply.slice(4 * index, 4 * index + 4) as Standing);
+function periodClosed({ name, bounds }: Period): CorralError {
+  const detail = `the period ${name} has closed or expired, so nothing was changed.`;
+  return new CorralError("PERIOD_CLOSED", detail, { ...bounds });
 }
