@@ -1766,6 +1766,7 @@ paths:
             type: string
             minLength: 1
             maxLength: 256
+            example: season
           required: true
           example: season
       responses:
@@ -1801,7 +1802,7 @@ paths:
       tags:
         - Leaderboards
       summary: Define a leaderboard
-      description: Order, period and time zone cannot change while the board has scores.
+      description: Order, period, time zone and first weekday cannot change while the board has scores.
       security:
         - apiKey:
             - leaderboards:write
@@ -1812,6 +1813,7 @@ paths:
             type: string
             minLength: 1
             maxLength: 256
+            example: season
           required: true
           example: season
       requestBody:
@@ -1887,6 +1889,7 @@ paths:
             type: string
             minLength: 1
             maxLength: 256
+            example: season
           required: true
           example: season
       responses:
@@ -1923,6 +1926,7 @@ paths:
             type: string
             minLength: 1
             maxLength: 256
+            example: season
           required: true
           example: season
         - in: header
@@ -1941,7 +1945,7 @@ paths:
               data:
                 country: TR
             schema:
-              $ref: "#/components/schemas/ScoreSubmission"
+              $ref: "#/components/schemas/SingleScore"
       responses:
         "200":
           description: OK
@@ -1964,6 +1968,8 @@ paths:
           $ref: "#/components/responses/FORBIDDEN"
         "404":
           $ref: "#/components/responses/NOT_FOUND"
+        "409":
+          $ref: "#/components/responses/PERIOD_CLOSED"
         "412":
           $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
@@ -1996,6 +2002,7 @@ paths:
             type: string
             minLength: 1
             maxLength: 256
+            example: season
           required: true
           example: season
         - in: header
@@ -2039,6 +2046,8 @@ paths:
           $ref: "#/components/responses/FORBIDDEN"
         "404":
           $ref: "#/components/responses/NOT_FOUND"
+        "409":
+          $ref: "#/components/responses/PERIOD_CLOSED"
         "412":
           $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
@@ -2070,6 +2079,7 @@ paths:
             type: string
             minLength: 1
             maxLength: 256
+            example: season
           required: true
           example: season
         - in: query
@@ -2090,11 +2100,11 @@ paths:
         - in: query
           name: offset
           schema:
-            description: Starts after this many positions, in place of a cursor
+            description: Skips this many positions, in place of a cursor
             type: integer
             minimum: 0
             maximum: 4294967296
-          description: Starts after this many positions, in place of a cursor
+          description: Skips this many positions, in place of a cursor
         - in: query
           name: member
           schema:
@@ -2107,13 +2117,34 @@ paths:
               maxLength: 256
           description: Repeat it to list those members alone, with their ranks on the whole board
         - in: query
+          name: minScore
+          schema:
+            description: Leaves out lower scores
+            type: number
+          description: Leaves out lower scores
+        - in: query
+          name: maxScore
+          schema:
+            description: Leaves out higher scores
+            type: number
+          description: Leaves out higher scores
+        - in: query
+          name: maxRank
+          schema:
+            description: Ends with this rank, and with everyone who shares it
+            type: integer
+            minimum: 1
+            maximum: 4294967296
+          description: Ends with this rank, and with everyone who shares it
+        - in: query
           name: at
           schema:
-            description: Picks the period that holds this instant, or this date in the board's time zone
+            description: "Picks the period that holds this instant, or this date in the board's time zone, such as
+              2026-03-29. Default: now"
             type: string
             maxLength: 64
-          description: Picks the period that holds this instant, or this date in the board's time zone. For example
-            `2026-03-29`
+          description: "Picks the period that holds this instant, or this date in the board's time zone, such as
+            2026-03-29. Default: now"
       responses:
         "200":
           description: OK
@@ -2162,6 +2193,7 @@ paths:
             type: string
             minLength: 1
             maxLength: 256
+            example: season
           required: true
           example: season
         - in: path
@@ -2170,16 +2202,18 @@ paths:
             type: string
             minLength: 1
             maxLength: 256
+            example: alice
           required: true
           example: alice
         - in: query
           name: at
           schema:
-            description: Picks the period that holds this instant, or this date in the board's time zone
+            description: "Picks the period that holds this instant, or this date in the board's time zone, such as
+              2026-03-29. Default: now"
             type: string
             maxLength: 64
-          description: Picks the period that holds this instant, or this date in the board's time zone. For example
-            `2026-03-29`
+          description: "Picks the period that holds this instant, or this date in the board's time zone, such as
+            2026-03-29. Default: now"
       responses:
         "200":
           description: OK
@@ -2225,6 +2259,7 @@ paths:
             type: string
             minLength: 1
             maxLength: 256
+            example: season
           required: true
           example: season
         - in: path
@@ -2233,16 +2268,18 @@ paths:
             type: string
             minLength: 1
             maxLength: 256
+            example: alice
           required: true
           example: alice
         - in: query
           name: at
           schema:
-            description: Picks the period that holds this instant, or this date in the board's time zone
+            description: "Picks the period that holds this instant, or this date in the board's time zone, such as
+              2026-03-29. Default: now"
             type: string
             maxLength: 64
-          description: Picks the period that holds this instant, or this date in the board's time zone. For example
-            `2026-03-29`
+          description: "Picks the period that holds this instant, or this date in the board's time zone, such as
+            2026-03-29. Default: now"
       responses:
         "204":
           description: No Content
@@ -2277,6 +2314,7 @@ paths:
             type: string
             minLength: 1
             maxLength: 256
+            example: season
           required: true
           example: season
         - in: path
@@ -2285,6 +2323,7 @@ paths:
             type: string
             minLength: 1
             maxLength: 256
+            example: alice
           required: true
           example: alice
         - in: query
@@ -2298,11 +2337,12 @@ paths:
         - in: query
           name: at
           schema:
-            description: Picks the period that holds this instant, or this date in the board's time zone
+            description: "Picks the period that holds this instant, or this date in the board's time zone, such as
+              2026-03-29. Default: now"
             type: string
             maxLength: 64
-          description: Picks the period that holds this instant, or this date in the board's time zone. For example
-            `2026-03-29`
+          description: "Picks the period that holds this instant, or this date in the board's time zone, such as
+            2026-03-29. Default: now"
       responses:
         "200":
           description: OK
@@ -4823,6 +4863,14 @@ paths:
             type: string
             maxLength: 2048
           description: The `next` of the page before
+        - in: query
+          name: userId
+          schema:
+            description: "With an API key: whose read mark, on a channel that users share. A user always gets their own"
+            type: string
+            minLength: 1
+            maxLength: 256
+          description: "With an API key: whose read mark, on a channel that users share. A user always gets their own"
       responses:
         "200":
           description: OK
@@ -4834,6 +4882,8 @@ paths:
                     data:
                       type: order.shipped
                       orderId: "1042"
+                    createdAt: 2026-01-01T00:00:00.000Z
+                    read: false
                 next: null
                 unread: 1
               schema:
@@ -4844,6 +4894,45 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+    delete:
+      operationId: deleteNotificationChannel
+      tags:
+        - Notifications
+      summary: Delete all of a channel's messages
+      description: Open streams get a `reset`, and stay open.
+      security:
+        - apiKey:
+            - notifications:write
+        - session: []
+      parameters:
+        - in: path
+          name: channel
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+            description: A user's channel is their user id
+            example: user123
+          required: true
+          description: A user's channel is their user id
+          example: user123
+      responses:
+        "204":
+          description: No Content
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN-CROSS_ORIGIN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "429":
           $ref: "#/components/responses/RATE_LIMITED"
         "500":
@@ -4882,6 +4971,14 @@ paths:
             type: string
             pattern: ^(?:0|[1-9]\d{0,18})-(?:0|[1-9]\d{0,18})$
           description: Start after this id
+        - in: query
+          name: inbox
+          schema:
+            description: Also sends an event named `read` when the caller's read mark moves, and `deleted` when a message
+              is deleted
+            type: boolean
+          description: Also sends an event named `read` when the caller's read mark moves, and `deleted` when a message
+            is deleted
         - in: header
           name: Last-Event-ID
           schema:
@@ -4911,13 +5008,84 @@ paths:
           $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
         "503":
           $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+  /v1/streams:
+    get:
+      operationId: streamChannels
+      tags:
+        - Notifications
+      summary: Receive many channels' messages in one stream
+      description: "Each event's data is `{channel, data}`, and with `inbox` also has the message's `id` and
+        `createdAt`. An event's id resumes all the channels; one that it does not cover starts now. An event
+        named `withdrawn` tells that the user has lost a channel. An event named `reset` tells that messages
+        may have been lost: reload what they kept current. A stream ends with the session that opened it."
+      security:
+        - apiKey:
+            - notifications:read
+        - session: []
+      parameters:
+        - in: query
+          name: channel
+          schema:
+            description: Repeat it for up to 100 channels
+            minItems: 1
+            maxItems: 100
+            type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 256
+          description: Repeat it for up to 100 channels. For example `user123,team:7`
+        - in: query
+          name: lastEventId
+          schema:
+            description: Start after this id
+            type: string
+            pattern: ^[\w-]{8}(?:0|[1-9]\d{0,18})-(?:0|[1-9]\d{0,18})(?:\.[\w-]{8}(?:0|[1-9]\d{0,18})-(?:0|[1-9]\d{0,18})){0,99}$
+          description: Start after this id
+        - in: query
+          name: inbox
+          schema:
+            description: Also sends an event named `read` when the caller's read mark moves, and `deleted` when a message
+              is deleted
+            type: boolean
+          description: Also sends an event named `read` when the caller's read mark moves, and `deleted` when a message
+            is deleted
+        - in: header
+          name: Last-Event-ID
+          schema:
+            description: Start after this id. It wins over `lastEventId`
+            type: string
+          description: Start after this id. It wins over `lastEventId`
+      responses:
+        "200":
+          description: OK
+          content:
+            text/event-stream:
+              example: |+
+                id: 5gbjiw2M1767225600000-42
+                data: {"channel":"user123","data":{"type":"order.shipped","orderId":"1042"}}
+
+              schema:
+                type: string
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
   /v1/notifications/{channel}/read:
     put:
       operationId: markNotificationsRead
       tags:
         - Notifications
       summary: Mark the feed as read, up to and including an id
-      description: The mark never moves back.
+      description: The mark never moves back. Each user has their own.
       security:
         - apiKey:
             - notifications:write
@@ -4963,6 +5131,53 @@ paths:
           $ref: "#/components/responses/TOO_LARGE"
         "415":
           $ref: "#/components/responses/UNSUPPORTED_MEDIA_TYPE"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+  /v1/notifications/{channel}/messages/{id}:
+    delete:
+      operationId: deleteNotification
+      tags:
+        - Notifications
+      summary: Delete one message
+      security:
+        - apiKey:
+            - notifications:write
+        - session: []
+      parameters:
+        - in: path
+          name: channel
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+            description: A user's channel is their user id
+            example: user123
+          required: true
+          description: A user's channel is their user id
+          example: user123
+        - in: path
+          name: id
+          schema:
+            type: string
+            pattern: ^(?:0|[1-9]\d{0,18})-(?:0|[1-9]\d{0,18})$
+            example: 1767225600000-42
+          required: true
+          example: 1767225600000-42
+      responses:
+        "204":
+          description: No Content
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN-CROSS_ORIGIN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
         "429":
           $ref: "#/components/responses/RATE_LIMITED"
         "500":
@@ -6036,7 +6251,7 @@ components:
             - day
             - week
             - month
-          description: How often the board starts afresh. Weeks start on Monday
+          description: How often the board starts afresh
         timeZone:
           type: string
           maxLength: 64
@@ -6046,6 +6261,46 @@ components:
           minimum: 0
           maximum: 1000
           description: How many past periods stay readable
+        weekStartsOn:
+          description: "The first day of a weekly period: its name, or 0 for Sunday to 6. Default `monday`"
+          anyOf:
+            - type: string
+              enum:
+                - sunday
+                - monday
+                - tuesday
+                - wednesday
+                - thursday
+                - friday
+                - saturday
+            - type: integer
+              minimum: 0
+              maximum: 6
+        maxMembers:
+          description: Keeps only this many of the best members. Not with the mode `add`
+          type: integer
+          minimum: 1
+          maximum: 4294967296
+        onPeriodEnd:
+          description: When a period ends, closes it to scores and adds one job `{board, period, startsAt, endsAt}` to
+            this queue. The key needs `queues:write` for that queue too
+          type: object
+          properties:
+            queue:
+              type: string
+              minLength: 1
+              maxLength: 256
+            graceMs:
+              description: How long to wait for late scores. Default 0
+              type: integer
+              minimum: 0
+              maximum: 31622400000
+          required:
+            - queue
+          additionalProperties: false
+        name:
+          description: As in the path, so that a reply can be sent back
+          type: string
       additionalProperties: false
       description: 'What is left out takes its default:
         `{"order":"desc","mode":"set","period":"all","timeZone":"UTC","keepPeriods":12}`'
@@ -6053,6 +6308,61 @@ components:
         mode: best
         period: week
         timeZone: Europe/Istanbul
+    SingleScore:
+      type: object
+      properties:
+        member:
+          type: string
+          minLength: 1
+          maxLength: 256
+        score:
+          type: number
+          description: Within ±9007199254740991
+        mode:
+          type: string
+          enum:
+            - set
+            - best
+            - add
+          description: "`set` the member's score, keep its `best`, or `add` to it"
+        data:
+          description: Any JSON, up to 16 kB. Left out, it stays; null removes it
+        at:
+          description: "Picks the period that holds this instant, or this date in the board's time zone, such as
+            2026-03-29. Default: now"
+          type: string
+          maxLength: 64
+      required:
+        - member
+        - score
+      additionalProperties: false
+      example:
+        member: alice
+        score: 9500
+        data:
+          country: TR
+    ScoreBatch:
+      type: object
+      properties:
+        items:
+          maxItems: 1000
+          type: array
+          items:
+            $ref: "#/components/schemas/ScoreSubmission"
+        at:
+          description: "Picks the period that holds this instant, or this date in the board's time zone, such as
+            2026-03-29. Default: now"
+          type: string
+          maxLength: 64
+      required:
+        - items
+      additionalProperties: false
+      example:
+        items:
+          - member: alice
+            score: 9500
+            data:
+              country: TR
     ScoreSubmission:
       type: object
       properties:
@@ -6081,23 +6391,6 @@ components:
         score: 9500
         data:
           country: TR
-    ScoreBatch:
-      type: object
-      properties:
-        items:
-          maxItems: 1000
-          type: array
-          items:
-            $ref: "#/components/schemas/ScoreSubmission"
-      required:
-        - items
-      additionalProperties: false
-      example:
-        items:
-          - member: alice
-            score: 9500
-            data:
-              country: TR
     NewSession:
       type: object
       properties:
@@ -6505,6 +6798,11 @@ components:
         id:
           type: string
           pattern: ^(?:0|[1-9]\d{0,18})-(?:0|[1-9]\d{0,18})$
+        userId:
+          description: "With an API key: whose read mark, on a channel that users share. A user always gets their own"
+          type: string
+          minLength: 1
+          maxLength: 256
       required:
         - id
       additionalProperties: false
@@ -7293,7 +7591,7 @@ components:
             - day
             - week
             - month
-          description: How often the board starts afresh. Weeks start on Monday
+          description: How often the board starts afresh
         timeZone:
           type: string
           maxLength: 64
@@ -7303,6 +7601,43 @@ components:
           minimum: 0
           maximum: 1000
           description: How many past periods stay readable
+        weekStartsOn:
+          description: "The first day of a weekly period: its name, or 0 for Sunday to 6. Default `monday`"
+          anyOf:
+            - type: string
+              enum:
+                - sunday
+                - monday
+                - tuesday
+                - wednesday
+                - thursday
+                - friday
+                - saturday
+            - type: integer
+              minimum: 0
+              maximum: 6
+        maxMembers:
+          description: Keeps only this many of the best members. Not with the mode `add`
+          type: integer
+          minimum: 1
+          maximum: 4294967296
+        onPeriodEnd:
+          description: When a period ends, closes it to scores and adds one job `{board, period, startsAt, endsAt}` to
+            this queue. The key needs `queues:write` for that queue too
+          type: object
+          properties:
+            queue:
+              type: string
+              minLength: 1
+              maxLength: 256
+            graceMs:
+              description: How long to wait for late scores. Default 0
+              type: integer
+              minimum: 0
+              maximum: 31622400000
+          required:
+            - queue
+          additionalProperties: false
       required:
         - name
         - order
@@ -7337,6 +7672,21 @@ components:
           description: 1 for the best. Among equal scores, the first to get there leads
         data:
           description: Any JSON value
+        dropped:
+          description: In the reply to a score that is not among the best `maxMembers`, and so was not kept
+          type: boolean
+          const: true
+        period:
+          description: "On a board with periods: the date of this one's first day"
+          type: string
+        startsAt:
+          description: The period's first instant
+          type: string
+          format: date-time
+        endsAt:
+          description: The first instant of the next period
+          type: string
+          format: date-time
       required:
         - member
         - score
@@ -7385,6 +7735,17 @@ components:
           minimum: -9007199254740991
           maximum: 9007199254740991
           description: How many members the board has in this period
+        period:
+          description: "On a board with periods: the date of this one's first day"
+          type: string
+        startsAt:
+          description: The period's first instant
+          type: string
+          format: date-time
+        endsAt:
+          description: The first instant of the next period
+          type: string
+          format: date-time
       required:
         - items
         - next
@@ -7419,6 +7780,21 @@ components:
           description: 1 for the best. Among equal scores, the first to get there leads
         data:
           description: Any JSON value
+        dropped:
+          description: In the reply to a score that is not among the best `maxMembers`, and so was not kept
+          type: boolean
+          const: true
+        period:
+          description: "On a board with periods: the date of this one's first day"
+          type: string
+        startsAt:
+          description: The period's first instant
+          type: string
+          format: date-time
+        endsAt:
+          description: The first instant of the next period
+          type: string
+          format: date-time
         percentile:
           type: number
           description: "The share of members that it beats or ties: 100 for the best"
@@ -8050,6 +8426,8 @@ components:
             data:
               type: order.shipped
               orderId: "1042"
+            createdAt: 2026-01-01T00:00:00.000Z
+            read: false
         next: null
         unread: 1
     Notification:
@@ -8059,15 +8437,25 @@ components:
           type: string
         data:
           description: Any JSON value
+        createdAt:
+          type: string
+          format: date-time
+        read:
+          type: boolean
+          description: Whether the read mark covers it
       required:
         - id
         - data
+        - createdAt
+        - read
       additionalProperties: false
       example:
         id: 1767225600000-42
         data:
           type: order.shipped
           orderId: "1042"
+        createdAt: 2026-01-01T00:00:00.000Z
+        read: false
     UnreadCount:
       type: object
       properties:
@@ -9004,6 +9392,17 @@ components:
             status: 422
             code: IDEMPOTENCY_MISMATCH
             detail: The idempotency key was used for a different request.
+          schema:
+            $ref: "#/components/schemas/Problem"
+    PERIOD_CLOSED:
+      description: "`PERIOD_CLOSED`: The leaderboard's period has ended, and takes no more scores."
+      content:
+        application/problem+json:
+          example:
+            title: Conflict
+            status: 409
+            code: PERIOD_CLOSED
+            detail: The leaderboard's period has ended, and takes no more scores.
           schema:
             $ref: "#/components/schemas/Problem"
     INVALID_INPUT-INSECURE_CONNECTION:

@@ -8,7 +8,7 @@ import { evictionRoutes } from "./v1/eviction.js";
 import { followerRoutes } from "./v1/followers.js";
 import { leaderboardRoutes } from "./v1/leaderboards/index.js";
 import { limiterRoutes } from "./v1/limiters.js";
-import { notificationRoutes } from "./v1/notifications.js";
+import { notificationRoutes } from "./v1/notifications/index.js";
 import { orderRoutes } from "./v1/orders.js";
 import { outboxRoutes } from "./v1/outbox.js";
 import { productFileRoutes } from "./v1/product-files.js";

@@ -1,4 +1,7 @@
+import { once } from "node:events";
 import type { ServerResponse } from "node:http";
+import { StaggeredInterval } from "../../src/support/staggered-interval.js";
+import type { Call } from "./route.js";
 
 export const EVENT_STREAM_TYPE = "text/event-stream";
 
@@ -8,26 +11,29 @@ const GRACE_MS = 500;
 const RECONNECT_MS = 1_000;
 const HEARTBEAT = Buffer.from(": heartbeat\n\n");
 
-/** One server-sent event, as bytes that any number of streams can share. JSON has no line breaks. */
-export function frame(id: string | null, data: unknown, event?: string): Buffer {
+/** By their period. */
+const heartbeats = new Map<number, StaggeredInterval>();
+
+export type StreamCall = Pick<Call<unknown, unknown, unknown>, "kit" | "req" | "res" | "untilGone">;
+
+/** One server-sent event, as bytes that any number of streams can share. `json` has no line breaks. */
+export function frame(id: string | null, json: string, event?: string): Buffer {
   const name = event === undefined ? "" : `event: ${event}\n`;
-  return Buffer.from(`${name}${id === null ? "" : `id: ${id}\n`}data: ${JSON.stringify(data)}\n\n`);
+  return Buffer.from(`${name}${id === null ? "" : `id: ${id}\n`}data: ${json}\n\n`);
 }
 
 /** A reply of server-sent events that holds a bounded number of bytes for its client. */
 export class EventStream {
-  private held: Buffer[] = [];
-  private releasing: Promise<void> | undefined;
+  private readonly res: ServerResponse;
   private draining: Promise<void> | undefined;
 
-  /** With `isAllowed`, which must not reject, an event is sent only after a later call to it said yes. */
-  constructor(
-    private readonly res: ServerResponse,
-    private readonly maxUnsentBytes: number,
-    private readonly isAllowed?: () => Promise<boolean>,
-  ) {}
+  constructor(private readonly call: StreamCall) {
+    this.res = call.res;
+  }
 
-  start(id: string): void {
+  /** Sends the headers and the starting id at once. Resolves when the stream has ended. */
+  async open(id: string): Promise<void> {
+    const { kit, req, untilGone } = this.call;
     this.res.writeHead(200, {
       "Content-Type": EVENT_STREAM_TYPE,
       // Compression middleware and nginx would each hold events back until a buffer fills.
@@ -38,36 +44,39 @@ export class EventStream {
     });
     // An id without data fires no event, but lets a browser resume even if it drops before the first.
     this.write(Buffer.from(`retry: ${RECONNECT_MS}\nid: ${id}\n\n`));
+
+    const { heartbeatMs } = kit.notifications.settings;
+    const interval = heartbeats.get(heartbeatMs) ?? new StaggeredInterval(heartbeatMs);
+    heartbeats.set(heartbeatMs, interval);
+    const stopHeartbeats = interval.add(() => this.write(HEARTBEAT));
+    const gone = untilGone();
+    if (req.method !== "HEAD" && !gone.aborted) await once(gone, "abort");
+    stopHeartbeats();
   }
 
-  send(event: Buffer): void {
-    if (!this.isAllowed) {
-      this.write(event);
-      return;
-    }
-    this.held.push(event);
-    this.recheck();
+  /** `idLine` is apart, so that streams which stand at different ids can share the rest. */
+  write(bytes: Buffer, idLine?: string): void {
+    if (!this.hasRoomFor(bytes.length + (idLine?.length ?? 0))) return;
+    if (idLine) this.res.write(idLine);
+    this.res.write(bytes);
   }
 
-  /** Ends the stream if it is no longer allowed. */
-  recheck(): void {
-    this.releasing ??= this.release();
-  }
-
-  heartbeat(): void {
-    this.write(HEARTBEAT);
+  /** If not, the client is cut off, and can resume. */
+  hasRoomFor(bytes: number): boolean {
+    if (this.res.writableLength + bytes > this.call.kit.notifications.settings.maxUnsentBytes)
+      this.res.destroy();
+    return !this.isOver;
   }
 
   /** Resolves when the client has read what was sent, or has stalled. */
   async whenReady(): Promise<void> {
-    await this.releasing;
     if (!this.res.writableNeedDrain) return;
     this.draining ??= this.drain();
     await this.draining;
   }
 
   end(): void {
-    if (this.isOver) return;
+    if (this.isOver || !this.res.headersSent) return;
     this.res.end();
     // A client that has stopped reading would hold the socket, and with it the server, open.
     setTimeout(() => this.res.destroy(), GRACE_MS).unref();
@@ -75,16 +84,6 @@ export class EventStream {
 
   private get isOver(): boolean {
     return this.res.writableEnded || this.res.destroyed;
-  }
-
-  private async release(): Promise<void> {
-    do {
-      const events = this.held;
-      this.held = [];
-      if ((await this.isAllowed?.()) === false) this.end();
-      for (const event of events) this.write(event);
-    } while (this.held.length > 0);
-    this.releasing = undefined;
   }
 
   /** A client that has stalled is not waited for again until it has caught up. */
@@ -97,11 +96,5 @@ export class EventStream {
         resolve();
       });
     });
-  }
-
-  private write(bytes: Buffer): void {
-    if (this.isOver) return;
-    if (this.res.writableLength + bytes.length > this.maxUnsentBytes) this.res.destroy();
-    else this.res.write(bytes);
   }
 }

@@ -25,7 +25,6 @@ let periodsMade = 0;
  * each script first checks that `text` is still the stored definition.
  */
 export class Plan {
-  readonly text: string;
   readonly layout: string;
   private readonly calendar: Calendar | undefined;
   /** The calendar is too slow to ask on each call. */
@@ -35,9 +34,9 @@ export class Plan {
   constructor(
     readonly keys: BoardKeys,
     readonly definition: LeaderboardDefinition,
+    readonly text = textOf(definition),
   ) {
     const { period, timeZone } = definition;
-    this.text = textOf(definition);
     this.layout = layoutOf(definition);
     this.calendar = period === "all" ? undefined : new Calendar(period, timeZone, firstWeekday(definition));
   }

@@ -112,7 +112,7 @@ export class Registry {
   private remember(name: string, text: string): Plan {
     const known = this.remembered.get(name);
     if (known?.text === text) return known;
-    const plan = new Plan(this.keysOf(name), JSON.parse(text));
+    const plan = new Plan(this.keysOf(name), JSON.parse(text), text);
     this.remembered.set(name, plan);
     if (plan.definition.onPeriodEnd) this.periodEnds.watch();
     return plan;

@@ -3,6 +3,7 @@ export type {
   SubscribeOptions,
   Subscription,
 } from "../redis/stream/index.js";
-export type { NotificationFeed, NotificationMessage } from "./history.js";
-export { Notifications, type PublishOptions } from "./notifications.js";
+export type { NotificationRead, NotificationSubscribeOptions } from "./changes.js";
+export type { HistoryOptions, NotificationFeed, NotificationItem, ReadMarkOptions } from "./inbox.js";
+export { type NotificationMessage, Notifications, type PublishOptions } from "./notifications.js";
 export type { NotificationSettings } from "./settings.js";

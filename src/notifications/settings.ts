@@ -1,6 +1,15 @@
-import { checkInteger, DAY_MS, HOUR_MS, SECOND_MS, YEAR_MS } from "../support/checks.js";
+import { DEFAULT_CHECK_EVERY_MS } from "../redis/stream/index.js";
+import {
+  checkInteger,
+  DAY_MS,
+  HOUR_MS,
+  SECOND_MS,
+  warnOfUnknownOptions,
+  YEAR_MS,
+} from "../support/checks.js";
 import { MAX_JSON_BYTES } from "../support/json.js";
 
+/** The settings of `createToolkit({notifications})`. Give every instance the same. */
 export interface NotificationSettings {
   /** Messages that a channel keeps. Default 1,000. */
   historyLength?: number;
@@ -16,21 +25,26 @@ export interface NotificationSettings {
   maxStreamsPerUser?: number;
 }
 
-export function resolveSettings({
-  historyLength = 1_000,
-  historyMs = 7 * DAY_MS,
-  checkEveryMs = 5 * SECOND_MS,
-  heartbeatMs = 15 * SECOND_MS,
-  maxUnsentBytes = 8 * MAX_JSON_BYTES,
-  maxStreamsPerUser = 100,
-}: NotificationSettings): Required<NotificationSettings> {
+const DEFAULTS: Required<NotificationSettings> = {
+  historyLength: 1_000,
+  historyMs: 7 * DAY_MS,
+  checkEveryMs: DEFAULT_CHECK_EVERY_MS,
+  heartbeatMs: 15 * SECOND_MS,
+  maxUnsentBytes: 8 * MAX_JSON_BYTES,
+  maxStreamsPerUser: 100,
+};
+
+export function resolveSettings(given: NotificationSettings): Required<NotificationSettings> {
+  warnOfUnknownOptions("createToolkit's notifications", given, Object.keys(DEFAULTS));
+  const setting = (name: keyof NotificationSettings, min: number, max: number) =>
+    checkInteger(name, given[name] === undefined ? DEFAULTS[name] : given[name], min, max);
   return {
-    historyLength: checkInteger("historyLength", historyLength, 1, 100_000),
-    historyMs: checkInteger("historyMs", historyMs, 1, YEAR_MS),
-    checkEveryMs: checkInteger("checkEveryMs", checkEveryMs, 20, HOUR_MS),
-    heartbeatMs: checkInteger("heartbeatMs", heartbeatMs, 20, HOUR_MS),
+    historyLength: setting("historyLength", 1, 100_000),
+    historyMs: setting("historyMs", 1, YEAR_MS),
+    checkEveryMs: setting("checkEveryMs", 20, HOUR_MS),
+    heartbeatMs: setting("heartbeatMs", 20, HOUR_MS),
     // One step of a replay must fit, or a client could never get past it.
-    maxUnsentBytes: checkInteger("maxUnsentBytes", maxUnsentBytes, 4 * MAX_JSON_BYTES, 2 ** 30),
-    maxStreamsPerUser: checkInteger("maxStreamsPerUser", maxStreamsPerUser, 1, 100_000),
+    maxUnsentBytes: setting("maxUnsentBytes", 4 * MAX_JSON_BYTES, 2 ** 30),
+    maxStreamsPerUser: setting("maxStreamsPerUser", 1, 100_000),
   };
 }

@@ -51,8 +51,8 @@ test("every other route refuses a missing key, a wrong key, a wrong scope and an
     if (takesCookie(route) && !route.ownedBy) reachedByAnyUser.push(areaOf(route));
     else expect(await status(mallory), nameOf(route)).toBe(403);
   }
-  // These act on the cookie's own user, whatever the path says. Their own tests try another user's.
-  expect([...new Set(reachedByAnyUser)].sort()).toEqual(["orders", "session"]);
+  // These act on the cookie's own user, or on channels granted to that user. Their own tests try another user's.
+  expect([...new Set(reachedByAnyUser)].sort()).toEqual(["notifications", "orders", "session"]);
 });
 
 test("a scope allows its own area and direction", async () => {

@@ -91,7 +91,14 @@ test("entries can be paged, skipped, picked by member, seen among neighbours and
 
 test("at picks the period on every read", async () => {
   const { api } = await startSeason({ period: "month" });
-  await api.get(`${BOARD}/entries?at=2020-01-01`).expect(200, { items: [], next: null, total: 0 });
+  await api.get(`${BOARD}/entries?at=2020-01-01`).expect(200, {
+    items: [],
+    next: null,
+    total: 0,
+    period: "2020-01-01",
+    startsAt: "2020-01-01T00:00:00.000Z",
+    endsAt: "2020-02-01T00:00:00.000Z",
+  });
   await api.get(`${BOARD}/entries/bob?at=2020-01-01T10:00:00%2B03:00`).expect(404);
   await api.get(`${BOARD}/entries/bob/around?at=2020-01-01`).expect(404);
   await api.delete(`${BOARD}/entries/bob?at=2020-01-01`).expect(204);

@@ -89,7 +89,7 @@ test("a publish whose reply was lost is sent once when retried with its key", as
   await expect(publish()).rejects.toMatchObject({ code: "REDIS_NO_REPLY" });
   await connected(reader);
   const { id } = await publish();
-  expect((await writer.notifications.history("ann")).items).toEqual([{ id, data: "m1" }]);
+  expect((await writer.notifications.history("ann")).items).toMatchObject([{ id, data: "m1" }]);
 });
 
 test("every call rejects while Redis is frozen, and a refused subscription leaves nothing behind", async () => {
@@ -121,6 +121,23 @@ test("a full server refuses a message whole, and still serves readers", async ()
   await (await listen(writer, "ann", { after: m1 })).gets("m2");
   expect((await writer.notifications.history("ann")).unread).toBe(2);
   expect(await writer.notifications.markRead("ann", m2)).toEqual({ unread: 0 });
+});
+
+test("without channel rights a kept message is stored and found by the next check, and a live-only one is refused", async () => {
+  const redis = await startRedis();
+  await redis.call("ACL", "SETUSER", "mute", "on", ">secret", "~*", "+@all", "resetchannels");
+  const options = { prefix: newPrefix(), timeoutMs: 10_000, notifications: { checkEveryMs: 40 } };
+  const mute = openKit({ ...options, redis: redis.url.replace("//", "//mute:secret@") });
+  const { gets } = await listen(openKit({ ...options, redis: redis.url }), "ann");
+  const [id] = await send(mute, "ann", "m1");
+  await gets("m1");
+  expect(await mute.notifications.markRead("ann", id)).toEqual({ unread: 0 });
+  const publishLive = () =>
+    mute.notifications.publish("ann", "typing", { liveOnly: true, idempotencyKey: "k" });
+  await expect(publishLive()).rejects.toMatchObject({ code: "REDIS_DENIED" });
+  await redis.call("ACL", "SETUSER", "mute", "allchannels");
+  await publishLive();
+  await gets("m1", "typing");
 });
 
 test("closing the toolkit ends its subscriptions, and refuses one that is opening", async () => {

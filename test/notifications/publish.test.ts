@@ -80,7 +80,7 @@ test("the feed pages newest first, within the cap", async () => {
   const ids = await send(kit, "ann", ...Array(25).keys());
   const first = await kit.notifications.history("ann", { limit: 10 });
   const second = await kit.notifications.history("ann", { limit: 10, cursor: first.next });
-  expect([...first.items, ...second.items]).toEqual(
+  expect([...first.items, ...second.items]).toMatchObject(
     ids
       .map((id, data) => ({ id, data }))
       .slice(5)

@@ -48,9 +48,8 @@ test("the feed has an unread count and a read mark, and a repeated key sends onc
   await api.put(`${FEED}/read`).send(first).expect(200, { unread: 1 });
   const { body } = await api.get(`${FEED}?limit=1`).expect(200);
   expect(body).toMatchObject({ items: [{ ...second, data: 2 }], unread: 1 });
-  await api
-    .get(`${FEED}?cursor=${body.next}`)
-    .expect(200, { items: [{ ...first, data: 1 }], next: null, unread: 1 });
+  const rest = await api.get(`${FEED}?cursor=${body.next}`).expect(200);
+  expect(rest.body).toMatchObject({ items: [{ ...first, data: 1, read: true }], next: null, unread: 1 });
 });
 
 test("a malformed request names its field", async () => {

@@ -12,7 +12,8 @@ test("a user reads and marks their own channel alone, and sends to none", async 
   const { kit, signIn } = await startApp();
   const ann = await signIn("ann");
   const [id] = await send(kit, "ann", "m1");
-  await ann.get("/v1/notifications/ann").expect(200, { items: [{ id, data: "m1" }], next: null, unread: 1 });
+  const { body } = await ann.get("/v1/notifications/ann").expect(200);
+  expect(body).toMatchObject({ items: [{ id, data: "m1" }], next: null, unread: 1 });
   await ann.put("/v1/notifications/ann/read").send({ id }).expect(200, { unread: 0 });
   await ann.post("/v1/notifications/ann").send({ data: 1 }).expect(403);
   await ann.get("/v1/notifications/bo").expect(403);
@@ -50,9 +51,9 @@ test("a Redis outage is not a logout", async () => {
   const { kit, url, signIn } = await startApp({ kit: openKit({ ...options, redis: proxy.url }) });
   const stream = await openStream(url + STREAM, { Cookie: (await signIn("ann")).cookie });
   const { sessions } = kit;
-  const exists = sessions.exists.bind(sessions);
+  const peek = sessions.peek.bind(sessions);
   let failedChecks = 0;
-  sessions.exists = (id) => exists(id).finally(() => kit.connections.state.isUp || failedChecks++);
+  sessions.peek = (id) => peek(id).finally(() => kit.connections.state.isUp || failedChecks++);
   proxy.cut();
   await expect.poll(() => failedChecks).toBeGreaterThan(0);
   await send(openKit({ ...options, redis: redis.url }), "ann", "m1");

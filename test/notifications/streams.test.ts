@@ -123,8 +123,8 @@ test("5,000 streams share one subscriber and one encoding of a message, and leav
   await Promise.all([send(kit, "all", "to all"), send(kit, "user9-498", "to one")]);
   const count = (data) => streams.filter(({ received }) => received().join() === data).length;
   await expect.poll(() => [count("to all"), count("to one")]).toEqual([2_500, 1]);
-  // Once to publish it, and once to frame it.
-  expect(stringify.mock.calls.filter(([value]) => value === "to all")).toHaveLength(2);
+  // Only to publish it: streams pass its text on.
+  expect(stringify.mock.calls.filter(([value]) => value === "to all")).toHaveLength(1);
 
   server.closeAllConnections();
   await expect.poll(() => redis.call("PUBSUB", "CHANNELS")).toEqual([]);

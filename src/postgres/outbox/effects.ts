@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { checkKey } from "../../cache/options.js";
 import type { ScoreSubmission } from "../../leaderboard/index.js";
-import { checkSubmission } from "../../leaderboard/submitter.js";
+import { checkSubmission } from "../../leaderboard/submission.js";
 import type { AddJobOptions } from "../../queue/index.js";
 import { checkList, checkName, checkOptionNames, MAX_ITEMS } from "../../support/checks.js";
 import { CorralError } from "../../support/errors.js";

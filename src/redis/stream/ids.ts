@@ -15,3 +15,8 @@ export function isLater(id: string, than: string): boolean {
   const [otherMs, otherSerial] = than.split("-");
   return ms === otherMs ? Number(serial) > Number(otherSerial) : Number(ms) > Number(otherMs);
 }
+
+/** When the entry was appended, in ISO 8601. */
+export function timeOf(id: string): string {
+  return new Date(Number.parseInt(id, 10)).toISOString();
+}

@@ -73,7 +73,7 @@ const MAX_READ_BYTES = 256 * 1024;
 
 /**
  * `readEntries(stream, command, from, to, count)`, with XRANGE or XREVRANGE. It takes one entry at a time,
- * as each may be 1 MB. Its second result tells whether it reached `to`.
+ * as each may be 1 MB.
  */
 export const readEntries = lua(
   [],
@@ -82,10 +82,10 @@ local function readEntries(stream, command, from, to, count)
   local entries, bytes = {}, 0
   while #entries < count and bytes < ${MAX_READ_BYTES} do
     local entry = redis.call(command, stream.entries, from, to, 'COUNT', '1')[1]
-    if not entry then return entries, true end
+    if not entry then break end
     entries[#entries + 1] = entry
     bytes, from = bytes + #entry[2][4], '(' .. entry[1]
   end
-  return entries, false
+  return entries
 end`,
 );

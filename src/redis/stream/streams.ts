@@ -6,7 +6,7 @@ import type { ModuleContext } from "../context.js";
 import type { ReplayStep, StreamAddress } from "./entry.js";
 import { LiveStream } from "./live-stream.js";
 import { readAfter, readHead } from "./scripts.js";
-import { type EntryListener, Reader, type SubscribeOptions } from "./subscription.js";
+import { type EntryListener, Reader, type ReaderOptions } from "./subscription.js";
 
 export const DEFAULT_CHECK_EVERY_MS = 5 * SECOND_MS;
 
@@ -44,11 +44,7 @@ export class Streams {
   }
 
   /** Check a user's `options` with `checkSubscribeOptions` first. */
-  async subscribe(
-    address: StreamAddress,
-    onEntry: EntryListener,
-    options: SubscribeOptions,
-  ): Promise<Reader> {
+  async subscribe(address: StreamAddress, onEntry: EntryListener, options: ReaderOptions): Promise<Reader> {
     this.checkOpen();
     const stream = this.join(address);
     const reader: Reader = new Reader(stream, onEntry, options, this.context.onError, () =>

@@ -32,6 +32,11 @@ export interface Subscription {
   close(): void;
 }
 
+export interface ReaderOptions extends SubscribeOptions {
+  /** Runs each step of a replay, the first too. For a consumer whose many subscriptions must not replay at once. */
+  inTurn?(step: () => Promise<void>): Promise<void>;
+}
+
 export type EntryListener = (entry: StreamEntry) => unknown;
 
 /** `moreNames` are the options that the caller handles itself. */
@@ -57,7 +62,7 @@ export class Reader implements StreamReader, Subscription {
   constructor(
     private readonly stream: LiveStream,
     private readonly onEntry: EntryListener,
-    private readonly options: SubscribeOptions,
+    private readonly options: ReaderOptions,
     private readonly onError: ErrorListener,
     private readonly leave: () => void,
   ) {}
@@ -65,14 +70,16 @@ export class Reader implements StreamReader, Subscription {
   async open(): Promise<void> {
     // Listening comes first: what is appended after the read is then sure to be heard.
     await this.stream.listening.confirmed;
-    const step = await this.stream.stepAfter(this.options.after);
+    const { after, inTurn } = this.options;
+    const step = await this.stream.stepAfter(inTurn ? undefined : after);
     if (this.state === "closed") return;
     this.state = "open";
-    this.lastId = this.options.after ?? step.head;
+    this.lastId = after ?? step.head;
     // The caller gets its subscription before it gets an entry.
     void nextTurn().then(() => {
       this.hasStarted = true;
-      this.apply(step);
+      if (!inTurn) this.apply(step);
+      else if (step.head !== this.lastId) this.isBehind = true;
       return this.catchUp();
     });
   }
@@ -102,17 +109,25 @@ export class Reader implements StreamReader, Subscription {
       while (this.isBehind && this.state === "open") {
         await this.options.whenReady?.();
         this.isBehind = false;
-        const from = this.lastId;
-        const step = await this.stream.stepAfter(from);
-        // The read asks after m1; m2 is heard and delivered; the read answers m2.
-        if (this.lastId === from) this.apply(step);
-        else if (isLater(step.head, this.lastId)) this.isBehind = true;
+        if (!this.options.inTurn) await this.readStep();
+        else if ((await this.stream.stepAfter(undefined)).head !== this.lastId) {
+          await this.options.inTurn(() => this.readStep());
+        }
       }
     } catch (error) {
       // The next connection, or the next check, tries again.
       if (this.state === "open" && !isRedisOutage(error)) this.onError(error);
     }
     this.isReading = false;
+  }
+
+  private async readStep(): Promise<void> {
+    if (this.state !== "open") return;
+    const from = this.lastId;
+    const step = await this.stream.stepAfter(from);
+    // The read asks after m1; m2 is heard and delivered; the read answers m2.
+    if (this.lastId === from) this.apply(step);
+    else if (isLater(step.head, this.lastId)) this.isBehind = true;
   }
 
   private apply({ start, entries, head }: ReplayStep): void {
