@@ -19,6 +19,6 @@ const updates = (inFlight) =>
 export const trials = [...updates(256), ...updates(1)];
 
 export const goals = [
-  faster("Score updates with rank, 256 in flight", "256 in flight", "redis-rank", 1.5),
-  faster("Score updates with rank, 1 in flight", "1 in flight", "redis-rank", 0.9),
+  faster("Score updates with rank, 256 in flight", "256 in flight", "redis-rank", 1.75),
+  faster("Score updates with rank, 1 in flight", "1 in flight", "redis-rank", 0.95),
 ];

@@ -51,9 +51,12 @@ test("a Redis outage is not a logout", async () => {
   const { kit, url, signIn } = await startApp({ kit: openKit({ ...options, redis: proxy.url }) });
   const stream = await openStream(url + STREAM, { Cookie: (await signIn("ann")).cookie });
   const { sessions } = kit;
-  const peek = sessions.peek.bind(sessions);
+
   let failedChecks = 0;
-  sessions.peek = (id) => peek(id).finally(() => kit.connections.state.isUp || failedChecks++);
+  for (const name of ["get", "peek"]) {
+    const check = sessions[name].bind(sessions);
+    sessions[name] = (id) => check(id).finally(() => kit.connections.state.isUp || failedChecks++);
+  }
   proxy.cut();
   await expect.poll(() => failedChecks).toBeGreaterThan(0);
   await send(openKit({ ...options, redis: redis.url }), "ann", "m1");
