@@ -19,10 +19,9 @@ test("Postgres folds every character as the process does, and as the indexes tha
   const characters = Array.from({ length: 0xffff }, (_, at) => String.fromCharCode(at + 1)).filter(
     (each) => each < "\u0600" || /[\u1e00-\u2200\u3000-\u3100\uff00-\uffff]/.test(each),
   );
-  const rows = await shop.database.query(
-    "SELECT corral_name_key(each) AS key FROM unnest($1::text[]) AS each",
-    [characters],
-  );
+  const rows = await shop.database.query("SELECT corral_fold(each) AS key FROM unnest($1::text[]) AS each", [
+    characters,
+  ]);
   expect(rows.map(({ key }) => key)).toEqual(characters.map(fold));
   expect(fingerprint(characters.map(fold))).toBe("u-yKkIiKAmS2neIMDVRWNG");
 });

@@ -59,6 +59,11 @@ export function foldAsciiSql(text: string): string {
   return `lower(${text} COLLATE "C")`;
 }
 
+export function foldFunction(sql: typeof foldSql): string {
+  return `CREATE OR REPLACE FUNCTION corral_fold(given text) RETURNS text
+    LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $body$ SELECT ${sql("given")} $body$`;
+}
+
 /** Written in ASCII, so that a database of any encoding can be sent it. */
 function literal(text: string): string {
   const escaped = text.replace(

@@ -5,7 +5,7 @@ import { checkPrice, toUnits } from "../price.js";
 import { categoryKey, checkSku, checkText, isInStock, type Product } from "../product.js";
 import type { Search } from "./search.js";
 import { type ProductSort, readPosition, SORT_NAMES } from "./sorts.js";
-import { toTsQueries } from "./words.js";
+import { wordsOf } from "./words.js";
 
 export const MAX_BASKET = 200;
 
@@ -71,7 +71,7 @@ export function searchOf(query: ProductQuery, filters: Filters): Search | undefi
   }
   const q = typed === undefined ? undefined : checkText("q", typed);
   // Here, and not in the load, where it would count as a failure of the database.
-  if (q !== undefined) toTsQueries(q);
+  if (q !== undefined) wordsOf(q);
   const after = query.cursor === undefined ? undefined : readPosition(sort, query.cursor);
   return { ...filters, q, sort, after, size: pageSize(query) };
 }

@@ -1,11 +1,11 @@
 import type { IndexStep, SchemaStep } from "../../postgres/schema-steps.js";
-import { foldAsciiSql, foldSql } from "./folding.js";
-import { nameKeyFunction } from "./sorts.js";
+import { foldAsciiSql, foldFunction, foldSql } from "./folding.js";
+import { NAME_KEY } from "./sorts.js";
 import { PRODUCT_WORDS, wordsFunction } from "./words.js";
 
 /** Neither calls the other: a restore runs them without a search path. */
 function createFunctions(fold: typeof foldSql): string {
-  return [wordsFunction, nameKeyFunction].map((sql) => `EXECUTE $create$ ${sql(fold)} $create$;`).join("\n");
+  return [wordsFunction, foldFunction].map((sql) => `EXECUTE $create$ ${sql(fold)} $create$;`).join("\n");
 }
 
 function index(name: string, definition: string): IndexStep {
@@ -30,7 +30,7 @@ export const CATALOG_STEPS: SchemaStep[] = [
   // Every search reads all of the pending list, which by default grows to 4 MB.
   index("word", `USING gin (${PRODUCT_WORDS}) WITH (gin_pending_list_limit = 512)`),
   index("price", "(price, sku)"),
-  index("name", `(corral_name_key(name) COLLATE "C", sku)`),
+  index("name", `(${NAME_KEY}, sku)`),
   index("category_price", "(category_key, price, sku)"),
-  index("category_name", `(category_key, corral_name_key(name) COLLATE "C", sku)`),
+  index("category_name", `(category_key, ${NAME_KEY}, sku)`),
 ];

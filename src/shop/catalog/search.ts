@@ -4,11 +4,11 @@ import { formatPrice } from "../price.js";
 import { LISTED_COLUMNS, type ListedProduct } from "./queries.js";
 import type { Filters } from "./query.js";
 import { type Position, type ProductSort, SORTS, writePosition } from "./sorts.js";
-import { PRODUCT_WORDS, toTsQueries } from "./words.js";
+import { PRODUCT_WORDS, startsQuery, wholeSkuQuery, wordsOf } from "./words.js";
 
 /** How far a search walks the sort's index, for each product that it wants, and at most. */
-const WALK_PER_ITEM = 40;
-const MAX_WALK = 5_000;
+const WALK_PER_ITEM = 60;
+const MAX_WALK = 10_000;
 
 /** A page that is searched, sorted, or filtered by price or stock. */
 export interface Search extends Filters {
@@ -48,16 +48,16 @@ class SearchStatement {
   constructor(private readonly search: Search) {
     const { category, tag, minPrice, maxPrice, inStock, after, size } = search;
     const sort = SORTS[search.sort];
-    const forPrice = sort?.column === "price" ? this.onIndex : this.offIndex;
+    const forPrice = sort?.key === "price" ? this.onIndex : this.offIndex;
     if (category !== undefined) this.onIndex.push(`category_key = ${this.bind(category)}`);
     if (tag !== undefined) this.offIndex.push(`tags @> ARRAY[${this.bind(tag)}::text]`);
     if (minPrice !== undefined) forPrice.push(`price >= ${this.bind(minPrice)}::numeric`);
     if (maxPrice !== undefined) forPrice.push(`price <= ${this.bind(maxPrice)}::numeric`);
     if (inStock !== undefined) this.offIndex.push(inStock ? "(stock > 0 OR stock IS NULL)" : "stock = 0");
 
-    const keys = sort ? [sort.key(sort.column), "sku"] : ["sku"];
+    const keys = sort ? [sort.key, "sku"] : ["sku"];
     if (after?.sku) {
-      const values = [...(sort ? [sort.key(this.bind(after.value))] : []), this.bind(after.sku)];
+      const values = [...(sort ? [sort.keyOf(this.bind(after.value))] : []), this.bind(after.sku)];
       this.afterCursor = `(${keys}) ${sort?.isDescending ? "<" : ">"} (${values})`;
     }
     this.order = keys.map((key) => (sort?.isDescending ? `${key} DESC` : key)).join(", ");
@@ -78,21 +78,24 @@ class SearchStatement {
    */
   private searching(q: string): string {
     const { onIndex, offIndex, afterCursor, order, limit } = this;
-    const { words, wholeSku } = toTsQueries(q);
+    const words = wordsOf(q);
     // A subquery hides the words from the planner, which then always gathers through the index.
     const has = (tsQuery: string | null) =>
       `${PRODUCT_WORDS} @@ (SELECT ${this.bind(tsQuery)}::text::tsquery)`;
-    const matches = all(...offIndex, has(words), "sku <> ALL (SELECT sku FROM exact)");
+    const matches = all(...offIndex, has(startsQuery(words)), "sku <> ALL (SELECT sku FROM exact)");
+    // Costs a fifth of splitting a row into words, and passes over nearly all that do not match.
+    const mayMatch = `corral_fold(searched) LIKE ALL (${this.bind(words.map((word) => `%${word}%`))}::text[])`;
     const columns = "sku, name, price, category, tags, stock";
     return `SELECT ${LISTED_COLUMNS}, "isExact" FROM (
       WITH exact AS (
-        SELECT ${columns} FROM corral_products WHERE ${all(...onIndex, ...offIndex, has(wholeSku))}
+        SELECT ${columns} FROM corral_products WHERE ${all(...onIndex, ...offIndex, has(wholeSkuQuery(q)))}
         ORDER BY sku <> ${this.bind(q)}, sku LIMIT 1
       ), walked AS (
-        SELECT * FROM (
-          SELECT ${columns} FROM corral_products WHERE ${all(...onIndex, afterCursor)}
+        SELECT ${columns} FROM (
+          SELECT ${columns}, concat_ws(' ', sku, name, category, tags) AS searched
+          FROM corral_products WHERE ${all(...onIndex, afterCursor)}
           ORDER BY ${order} LIMIT ${Math.min(WALK_PER_ITEM * limit, MAX_WALK)}
-        ) AS near WHERE ${matches} LIMIT ${limit}
+        ) AS near WHERE ${all(mayMatch, matches)} LIMIT ${limit}
       ), gathered AS (
         SELECT * FROM (
           SELECT ${columns} FROM corral_products WHERE ${all(...onIndex, afterCursor, matches)} OFFSET 0

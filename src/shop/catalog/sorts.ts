@@ -3,12 +3,14 @@ import type { ListedProduct } from "./queries.js";
 
 /** Names sort by this many characters, so that an index entry and a cursor have a bounded size. */
 const NAME_KEY_LENGTH = 100;
+export const NAME_KEY = `corral_fold(left(name, ${NAME_KEY_LENGTH})) COLLATE "C"`;
 
 /** An order of products: by a key, and among equals by SKU. */
 export interface Sort {
-  /** The key as SQL, given a column or a parameter that holds its value. */
-  key(value: string): string;
-  column: string;
+  /** The key as SQL, just as its index has it. */
+  key: string;
+  /** The same of a parameter that holds a `valueOf`. */
+  keyOf(parameter: string): string;
   isDescending?: true;
   valueOf(product: ListedProduct): string;
   /** What `valueOf` can give. */
@@ -16,15 +18,15 @@ export interface Sort {
 }
 
 const byPrice: Sort = {
-  key: (price) => `${price}::numeric`,
-  column: "price",
+  key: "price",
+  keyOf: (price) => `${price}::numeric`,
   valueOf: ({ price }) => price,
   form: String.raw`\d{1,11}\.\d{2,4}`,
 };
 
 const byName: Sort = {
-  key: (name) => `corral_name_key(${name}) COLLATE "C"`,
-  column: "name",
+  key: NAME_KEY,
+  keyOf: (name) => `corral_fold(${name}) COLLATE "C"`,
   valueOf: ({ name }) => [...name].slice(0, NAME_KEY_LENGTH).join(""),
   form: String.raw`[^\0]{0,400}`,
 };
@@ -40,11 +42,6 @@ export const SORTS = {
 /** `name` ignores case and accents, and `-price` is the dearest first. */
 export type ProductSort = keyof typeof SORTS;
 export const SORT_NAMES = Object.keys(SORTS) as ProductSort[];
-
-export function nameKeyFunction(foldSql: (text: string) => string): string {
-  return `CREATE OR REPLACE FUNCTION corral_name_key(name text) RETURNS text
-    LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $body$ SELECT ${foldSql(`left(name, ${NAME_KEY_LENGTH})`)} $body$`;
-}
 
 /** Where a page ended. No product has the SKU "": it stands for the exact match that led a search. */
 export interface Position {

@@ -29,14 +29,21 @@ export function wordsFunction(foldSql: (text: string) => string): string {
     END $body$`;
 }
 
-/** A search as two tsqueries. `words` is null if it has none, as with `?!`. */
-export function toTsQueries(q: string): { words: string | null; wholeSku: string } {
+/** A search's words, folded. It may have none, as `?!` does. */
+export function wordsOf(q: string): string[] {
   const words = [...new Set(fold(q).split(betweenWords).filter(Boolean))];
   if (words.length > MAX_WORDS) throw invalidInput("q", `must have at most ${MAX_WORDS} words`);
-  return {
-    words: words.map((word) => `${lexeme(word)}:*`).join(" & ") || null,
-    wholeSku: lexeme(` ${fold(q)}`),
-  };
+  return words;
+}
+
+/** A tsquery for products that have a word that starts with each of these. Null matches none. */
+export function startsQuery(words: string[]): string | null {
+  return words.map((word) => `${lexeme(word)}:*`).join(" & ") || null;
+}
+
+/** A tsquery for products whose SKU is all of `q`. */
+export function wholeSkuQuery(q: string): string {
+  return lexeme(` ${fold(q)}`);
 }
 
 function lexeme(text: string): string {
