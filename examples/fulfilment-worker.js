@@ -46,8 +46,8 @@ async function pack(job) {
 kit
   .queue("fulfilment")
   .work(pack, { concurrency: 10 })
-  .on("completed", (job) =>
-    console.log(`${job.result.cancelled ? "skipped" : "packed"} order ${job.data.orderId}`),
+  .on("completed", (job, result) =>
+    console.log(`${result.cancelled ? "skipped" : "packed"} order ${job.data.orderId}`),
   )
   .on("dead", (job, error) => console.error(`gave up on job ${job.id}: ${error.message}`));
 

@@ -19,6 +19,7 @@ export const BY_DEFAULT = [
   "bytes",
   "stampede",
   "streams",
+  "outbox",
   "scale",
   "catalog",
   "import",

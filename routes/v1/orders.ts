@@ -85,6 +85,7 @@ export const orderRoutes: Route[] = [
       "the queue `fulfilment` gets a job, and the user's channel gets `order.placed`.",
     access: "keyOrUser",
     body: NewOrder,
+    keepDigits: ["metadata"],
     idempotent: true,
     replies: { 201: Order },
     errors: ["OUT_OF_STOCK", "UNKNOWN_SKU", "PRICE_CHANGED", "BUSY"],

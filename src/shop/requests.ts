@@ -1,6 +1,10 @@
 import type { Queryable } from "../postgres/database.js";
-import { checkName } from "../support/checks.js";
-import { fingerprint, IDEMPOTENCY_TTL_MS, idempotencyMismatch } from "../support/idempotency.js";
+import {
+  checkIdempotencyKey,
+  fingerprint,
+  IDEMPOTENCY_TTL_MS,
+  idempotencyMismatch,
+} from "../support/idempotency.js";
 import type { Effects } from "./effects.js";
 
 const PRUNE_SIZE = 5_000;
@@ -18,7 +22,7 @@ export async function once<Reply>(
   work: () => Promise<Reply>,
 ): Promise<Reply> {
   if (idempotencyKey === undefined) return work();
-  const key = fingerprint([resource, checkName("idempotencyKey", idempotencyKey)]);
+  const key = fingerprint([resource, checkIdempotencyKey(idempotencyKey)]);
   const print = fingerprint(body);
   // A concurrent repeat waits here, on the primary key, until the first has committed or failed.
   const [isFirst] = await tx.query(

@@ -69,9 +69,9 @@ async function apply(kit: Toolkit, batch: Batch): Promise<unknown> {
 }
 
 async function submitScores(kit: Toolkit, effect: EffectOf<"scores">, idempotencyKey: string) {
-  const { board, mode, items } = effect;
+  const { board, mode, at, items } = effect;
   try {
-    await kit.leaderboard(board, mode ? { mode } : {}).submitMany(items, { idempotencyKey });
+    await kit.leaderboard(board, mode ? { mode } : {}).submitMany(items, { at, idempotencyKey });
   } catch (error) {
     // Scores that name their period have nothing to correct once it has ended.
     if (!hasCode(error, "PERIOD_CLOSED")) throw error;

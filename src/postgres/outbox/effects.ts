@@ -5,6 +5,7 @@ import { checkSubmission } from "../../leaderboard/submission.js";
 import type { AddJobOptions } from "../../queue/index.js";
 import { checkList, checkName, checkOptionNames, MAX_ITEMS } from "../../support/checks.js";
 import { CorralError } from "../../support/errors.js";
+import { checkIdempotencyKey } from "../../support/idempotency.js";
 import { toJson } from "../../support/json.js";
 import { currentTraceparent } from "../../support/tracing.js";
 import type { Toolkit } from "../../toolkit.js";
@@ -84,7 +85,7 @@ export class OutboxEffects {
   /** @internal */
   protected add(effect: Effect, readers: Readers = "this version"): void {
     this.checkOpen();
-    if (effect.idempotencyKey !== undefined) checkName("idempotencyKey", effect.idempotencyKey);
+    checkIdempotencyKey(effect.idempotencyKey);
     const row = toNewRow(randomUUID(), { ...effect, traceparent: currentTraceparent() }, readers);
     if (this.rows.length === MAX_EFFECTS || this.length + row.effect.length > MAX_LENGTH) {
       throw new CorralError("TOO_LARGE", "one call may record 100,000 effects and 64 MB. Split it.");

@@ -9,7 +9,7 @@ export const ORDER_STATUSES = ["placed", "fulfilled", "cancelled"] as const;
 /** An order starts as `placed`, and becomes `fulfilled` or `cancelled` for good. */
 export type OrderStatus = (typeof ORDER_STATUSES)[number];
 
-export const MAX_METADATA_BYTES = 8 * 1024;
+const MAX_METADATA_BYTES = 8 * 1024;
 
 export interface NewOrder {
   /** Who orders. It also names the channel that hears of the order. */
@@ -52,7 +52,8 @@ export interface CheckedOrder {
   quantities: Map<string, number>;
   expectedTotal: string | null;
   reference: string | null;
-  metadata: Record<string, unknown> | null;
+  /** As JSON text, which keeps the digits of a long number. */
+  metadata: string | null;
 }
 
 /** A total may be larger than any price. */
@@ -89,9 +90,8 @@ function checkTotal(total: unknown): string {
   throw invalidInput("expectedTotal", "must be an amount with at most four decimals, such as 61.98");
 }
 
-/** Gives it as it will be read back. */
-function checkMetadata(metadata: unknown): Record<string, unknown> {
+function checkMetadata(metadata: unknown): string {
   const text = toJson("metadata", metadata, MAX_METADATA_BYTES);
   if (!text.startsWith("{")) throw invalidInput("metadata", "must be an object");
-  return JSON.parse(text);
+  return text;
 }

@@ -24,7 +24,7 @@ import {
   type Order,
   type OrderStatus,
 } from "./order.js";
-import { insertOrder, selectOrder, selectOrders, setStatus } from "./queries.js";
+import { insertOrder, selectOrder, selectOrders, setStatus, withMetadata } from "./queries.js";
 import { returnStock, takeStock } from "./stock.js";
 import { ProductTurns, type TurnOptions } from "./turns.js";
 
@@ -83,8 +83,8 @@ export class Orders {
         return order;
       }),
     );
-    // The first reply to this key may have been stored by version 0.1.
-    return order.status ? order : { ...order, ...JUST_PLACED };
+    // A first reply that version 0.1 stored lacks these fields.
+    return withMetadata({ ...order, ...JUST_PLACED, reference: checked.reference }, checked.metadata);
   }
 
   /** The order, or null if there is none. */
@@ -150,21 +150,17 @@ export class Orders {
   }
 }
 
-const JUST_PLACED = {
-  status: "placed",
-  reference: null,
-  metadata: null,
-  fulfilledAt: null,
-  cancelledAt: null,
-} as const;
+const JUST_PLACED = { status: "placed", fulfilledAt: null, cancelledAt: null } as const;
 
 /** Without the optional fields it is the request that version 0.1 stored, so a retry may reach either version. */
 function requestBody({ userId, quantities, ...optional }: CheckedOrder): unknown[] {
   const body = [userId, [...quantities]];
-  return Object.values(optional).every((value) => value === null) ? body : [...body, optional];
+  return Object.values(optional).every((value) => value === null)
+    ? body
+    : [...body, { ...optional, metadata: JSON.parse(optional.metadata ?? "null") }];
 }
 
-async function create(tx: Queryable, effects: Effects, checked: CheckedOrder): Promise<Order> {
+async function create(tx: Queryable, effects: Effects, checked: CheckedOrder) {
   const { userId, quantities, expectedTotal, reference, metadata } = checked;
   const { items, uncounted } = await takeStock(tx, effects, quantities);
   const total = fromUnits(items.reduce((sum, item) => sum + toUnits(item.price) * BigInt(item.quantity), 0n));
@@ -173,8 +169,8 @@ async function create(tx: Queryable, effects: Effects, checked: CheckedOrder): P
     throw new CorralError("PRICE_CHANGED", detail, { total });
   }
   const createdAt = new Date().toISOString();
-  const order = { id: randomUUID(), userId, total, items, createdAt, ...JUST_PLACED, reference, metadata };
-  await insertOrder(tx, order, uncounted);
+  const order = { id: randomUUID(), userId, total, items, createdAt };
+  await insertOrder(tx, { ...order, ...JUST_PLACED, reference, metadata }, uncounted);
   effects.orderPlaced(order);
   return order;
 }

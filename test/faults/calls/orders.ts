@@ -2,6 +2,15 @@ import type { Call, Clients } from "./call.js";
 
 export const ORDER = { userId: "ann", items: [{ sku: "RYE", quantity: 1 }] };
 
-export function http({ post }: Clients): Call[] {
-  return [["order", "database", post("orders", ORDER)]];
+export function http({ api, get, post }: Clients): Call[] {
+  const fulfil = async () => {
+    const placed = await api.post("/v1/orders").send(ORDER);
+    return placed.ok ? api.post(`/v1/orders/${placed.body.id}/fulfil`) : placed;
+  };
+  return [
+    ["order", "database", post("orders", ORDER)],
+    ["order, fulfilled", "database", fulfil],
+    ["order list", "database", get("orders?status=placed&limit=1")],
+    ["outbox status", "database", get("outbox")],
+  ];
 }
