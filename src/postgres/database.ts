@@ -20,6 +20,8 @@ export interface Database extends Queryable {
   close(): Promise<void>;
   /** Runs a statement that may take hours, outside any transaction. Without it, `query` does. */
   maintain?(sql: string): Promise<void>;
+  /** As `query`, for a statement that must use indexes, and that a crash of Postgres may undo. Without it, `query` does. */
+  housekeep?<Row>(sql: string, params?: unknown[]): Promise<Row[]>;
   /** Calls `onNotice` for each NOTIFY on `channel`, until the returned function is called. Without it, Corral polls. */
   listen?(channel: string, onNotice: () => void): () => void;
 }

@@ -59,6 +59,11 @@ export class MigratedDatabase implements Database {
     return this.database.query(sql, params);
   }
 
+  async housekeep<Row>(sql: string, params?: unknown[]): Promise<Row[]> {
+    await this.ready();
+    return this.database.housekeep?.<Row>(sql, params) ?? this.database.query<Row>(sql, params);
+  }
+
   async transaction<Result>(
     work: (tx: Queryable) => Promise<Result>,
     options?: TransactionOptions,

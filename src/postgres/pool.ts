@@ -18,6 +18,9 @@ const MAX_LINE_MS = 10_000;
 /** Frees the row locks of an instance that vanished in the middle of a transaction. */
 const MAX_IDLE_IN_TRANSACTION_MS = 10_000;
 const PROBE_PAUSE_MS = 100;
+const HOUSEKEEPING = ["enable_bitmapscan", "enable_seqscan", "jit", "synchronous_commit"]
+  .map((setting) => `; SET LOCAL ${setting} = off`)
+  .join("");
 /** SQLSTATEs of a statement that cannot run inside a transaction, such as VACUUM. */
 const NEEDS_NO_TRANSACTION = ["25001", "2D000"];
 
@@ -61,19 +64,19 @@ export class PostgresPool implements Database {
     });
   }
 
-  async query<Row>(sql: string, params?: unknown[]): Promise<Row[]> {
-    await this.takeTurn();
-    return this.withClient((client) => this.runAlone<Row>(client, sql, params)).finally(() =>
-      this.connections.release(),
-    );
+  query<Row>(sql: string, params?: unknown[]): Promise<Row[]> {
+    return this.inTurn((client) => this.runAlone<Row>(client, sql, params));
   }
 
-  async transaction<Result>(
+  housekeep<Row>(sql: string, params?: unknown[]): Promise<Row[]> {
+    return this.inTurn((client) => this.runAlone<Row>(client, sql, params, HOUSEKEEPING));
+  }
+
+  transaction<Result>(
     work: (tx: Queryable) => Promise<Result>,
     { timeoutMs }: TransactionOptions = {},
   ): Promise<Result> {
-    await this.takeTurn();
-    return this.withClient(async (client) => {
+    return this.inTurn(async (client) => {
       try {
         await this.run(client, begin(timeoutMs ?? this.timeoutMs, timeoutMs));
         const result = await work({
@@ -86,7 +89,7 @@ export class PostgresPool implements Database {
         await this.run(client, "ROLLBACK").catch(() => client.connection.stream.destroy());
         throw error;
       }
-    }).finally(() => this.connections.release());
+    });
   }
 
   /** Asks on a connection that is kept out of the line, so a busy pool is not taken for a dead server. */
@@ -157,9 +160,9 @@ export class PostgresPool implements Database {
     if (this.closed) throw closed();
   }
 
-  private async takeTurn(): Promise<void> {
+  private async inTurn<Result>(work: (client: pg.PoolClient) => Promise<Result>): Promise<Result> {
     await this.throwIfAway();
-    await this.connections.acquire();
+    return this.connections.run(() => this.withClient(work));
   }
 
   private async withClient<Result>(work: (client: pg.PoolClient) => Promise<Result>): Promise<Result> {
@@ -168,10 +171,15 @@ export class PostgresPool implements Database {
   }
 
   /** One statement in a transaction of its own, which carries the settings. All three go in one write. */
-  private async runAlone<Row>(client: pg.PoolClient, sql: string, params?: unknown[]): Promise<Row[]> {
+  private async runAlone<Row>(
+    client: pg.PoolClient,
+    sql: string,
+    params?: unknown[],
+    settings = "",
+  ): Promise<Row[]> {
     client.connection.stream.cork();
     const replies = [
-      this.run(client, begin(this.timeoutMs)),
+      this.run(client, begin(this.timeoutMs) + settings),
       this.run(client, sql, params),
       this.run(client, "END"),
     ] as const;

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { startProxy } from "../support/fault-proxy.js";
 import { openShop } from "../support/shop.js";
-import { newPrefix, openKit, startRedis, stores } from "../support/stores.js";
+import { newDatabase, newPrefix, openKit, startRedis, stores } from "../support/stores.js";
 import { effectsOf, flour, pendingEffects } from "./fixtures.js";
 
 const order = { userId: "u1", items: [{ sku: "A", quantity: 1 }] };
@@ -91,6 +91,31 @@ test("the first read after the cache server is back has the price that was set w
   const firstRead = new Promise((resolve) => kit.connections.cache.once("up", () => resolve(price(shop))));
   proxy.heal();
   expect(await firstRead).toBe("12.00");
+});
+
+test("a repair of the cache that Postgres interrupts is tried again", async () => {
+  const [cache, postgres] = [
+    await startProxy((await startRedis()).url),
+    await startProxy(await newDatabase()),
+  ];
+  const kit = openKit({ redis: stores.redis, cacheRedis: cache.url, timeoutMs });
+  const { shop } = await openShop({ kit, database: postgres.url, onError: () => undefined });
+  await shop.catalog.put("A", flour);
+  await price(shop);
+  cache.cut();
+  await shop.catalog.patch("A", { price: 12 });
+  // Only the repair can send it now.
+  const postpone =
+    "UPDATE corral_outbox SET due_at = now() + interval '1 day' WHERE attempts > 0 RETURNING 1";
+  await expect.poll(() => shop.database.query(postpone)).toHaveLength(1);
+  postgres.cut();
+  const firstRead = new Promise((resolve) =>
+    kit.connections.cache.once("up", () => price(shop).then(resolve, resolve)),
+  );
+  cache.heal();
+  await firstRead;
+  postgres.heal();
+  await expect.poll(() => price(shop).catch(String)).toBe("12.00");
 });
 
 test("another instance delivers the invalidation of one that could not, and is gone", async () => {

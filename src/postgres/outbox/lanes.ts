@@ -1,6 +1,7 @@
 // A relay always applies a lane from its first pending row, and a row only once the one before has landed.
 // That alone keeps the order, even if two relays work on one lane. The claim only spares them double work.
-import type { Queryable } from "../database.js";
+import type { Database } from "../database.js";
+import { relayQuery } from "./rows.js";
 import { FREE, HELD, LANE, PENDING_IN_LANE } from "./schema.js";
 import { type NewRow, type OutboxRow, toRow } from "./stored.js";
 
@@ -24,10 +25,11 @@ export interface Step {
 }
 
 /** Visits the lanes that follow `after`. It hops from one to the next in the index, so a lane's length costs nothing. */
-export async function claimLanes(database: Queryable, round: Round, after: string): Promise<Step> {
+export async function claimLanes(database: Database, round: Round, after: string): Promise<Step> {
   const laneAfter = (name: string) =>
     `(SELECT ${LANE} FROM corral_outbox WHERE ${round.rows} AND ${LANE} > ${name} ORDER BY 1 LIMIT 1)`;
-  const visited = await database.query<{ name: string; isClaimed: boolean }>(
+  const visited = await relayQuery<{ name: string; isClaimed: boolean }>(
+    database,
     `WITH RECURSIVE lanes (name, place) AS (
        SELECT ${laneAfter("$1")}, 1
        UNION ALL
@@ -56,8 +58,9 @@ export async function claimLanes(database: Queryable, round: Round, after: strin
   };
 }
 
-async function readLanes(database: Queryable, names: string[]): Promise<OutboxRow[][]> {
-  const rows = await database.query<NewRow & { name: string }>(
+async function readLanes(database: Database, names: string[]): Promise<OutboxRow[][]> {
+  const rows = await relayQuery<NewRow & { name: string }>(
+    database,
     `SELECT name, id::text, effect::text FROM (
        SELECT *, sum(size) OVER (ORDER BY place, name) AS bytes FROM unnest($1::text[]) AS name, LATERAL (
          SELECT id, effect, size, row_number() OVER (ORDER BY seq) AS place FROM (

@@ -1,4 +1,4 @@
-import type { Queryable } from "../database.js";
+import type { Database, Queryable } from "../database.js";
 import { FREE, LANE, PENDING_INVALIDATION } from "./schema.js";
 import { type NewRow, type OutboxRow, toRow } from "./stored.js";
 
@@ -18,6 +18,11 @@ export interface Failure {
 export const NOTICE_CHANNEL = "corral_outbox";
 export const INVALIDATIONS_PER_CLAIM = 200;
 const FOLLOWERS_HELD_PER_FAILURE = 20;
+
+/** The table's statistics are always behind, so the planner would sort a whole lane to give its first rows. */
+export function relayQuery<Row>(database: Database, sql: string, params: unknown[]): Promise<Row[]> {
+  return database.housekeep?.<Row>(sql, params) ?? database.query<Row>(sql, params);
+}
 
 const insert = (dueAt: string) => `
   INSERT INTO corral_outbox (id, role, lane, effect, size, due_at)
@@ -59,9 +64,10 @@ export async function pendingInvalidations(database: Queryable): Promise<OutboxR
 }
 
 /** A row that another statement holds is left to it, and at worst delivered again. */
-export async function markDelivered(database: Queryable, ids: string[], server: string): Promise<void> {
+export async function markDelivered(database: Database, ids: string[], server: string): Promise<void> {
   if (ids.length === 0) return;
-  await database.query(
+  await relayQuery(
+    database,
     `UPDATE corral_outbox
      SET delivered_to = $2, delivered_at = now(), first_delivered_at = coalesce(first_delivered_at, now()),
        held_at = NULL, error = NULL
@@ -72,9 +78,10 @@ export async function markDelivered(database: Queryable, ids: string[], server: 
 }
 
 /** Sets each row's next try, 1 to 10 s ahead. Those next in its lane are held too, so the quick round passes it by. */
-export async function markFailed(database: Queryable, failures: Failure[]): Promise<void> {
+export async function markFailed(database: Database, failures: Failure[]): Promise<void> {
   if (failures.length === 0) return;
-  await database.query(
+  await relayQuery(
+    database,
     `WITH given AS (
        SELECT * FROM json_to_recordset($1::text::json) AS (id uuid, error text, holds boolean)
      ), failed AS (

@@ -1,7 +1,7 @@
 import type { Role } from "../../redis/failures.js";
 import { CorralError, type ErrorListener, hasCode } from "../../support/errors.js";
 import type { Toolkit } from "../../toolkit.js";
-import type { Queryable } from "../database.js";
+import type { Database } from "../database.js";
 import { applyBatch, firstBatch, MAX_BATCH_ROWS, targetOf } from "./apply.js";
 import { type Failure, markDelivered, markFailed } from "./rows.js";
 import type { OutboxRow } from "./stored.js";
@@ -23,7 +23,7 @@ export class Sender {
 
   constructor(
     private readonly kit: Toolkit,
-    private readonly database: Queryable,
+    private readonly database: Database,
     private readonly onError: ErrorListener,
   ) {}
 
