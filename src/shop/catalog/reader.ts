@@ -140,12 +140,12 @@ export class CatalogReader {
     return { products: bodies.flatMap((body) => (body ? JSON.parse(body.toString()) : [])), outcome };
   }
 
-  /** @internal Puts a product back in the cache after a write, which has succeeded whatever happens here. */
+  /** Puts a product back in the cache after a write, which has succeeded whatever happens here. */
   async reload(sku: string): Promise<void> {
     if (this.kit.connections.cache.isUp) await this.get(sku).catch(this.onError);
   }
 
-  /** @internal Loads the first page of the first categories, a few at a time. */
+  /** Loads the first page of the first categories, a few at a time. */
   async warm(): Promise<void> {
     const { body } = await this.categories({ limit: WARM_CATEGORIES });
     const categories: Iterator<{ name: string }> & Iterable<{ name: string }> = JSON.parse(

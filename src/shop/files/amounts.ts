@@ -11,6 +11,8 @@ const AMOUNT = new RegExp(
   `^(-?)(?:${CURRENCY}\\s*){0,2}(-?)([\\d.,][\\d.,'’\\s]*?)(?:[.,][-–]{1,2})?(?:\\s*${CURRENCY}){0,2}$`,
   "iu",
 );
+/** Most cells of most files. Reading them by `AMOUNT` would be a quarter of an import's work in Node. */
+const PLAIN = /^(0|[1-9]\d*)(\.\d\d?)?$/;
 /** Up to fifteen digits, which pass through a JavaScript number exactly. */
 const EXPONENT = /^\d([.,]\d{1,14}0*)?E[+-]?\d{1,2}$/i;
 
@@ -24,6 +26,11 @@ const NUMBER = { ".": numberPattern(".", ","), ",": numberPattern(",", ".") };
 /** Reads a number as people write one, and exactly. Undefined if it is none. */
 export function parseAmount(text: string): Amount | undefined {
   if (text.length > MAX_AMOUNT_LENGTH) return undefined;
+  const [isPlain, units, cents = ""] = PLAIN.exec(text) ?? [];
+  if (isPlain) {
+    const plain = `${units}${cents.replace(/\.?0*$/, "")}`;
+    return cents ? { ".": plain } : { ".": plain, ",": plain };
+  }
   // Full-width digits and marks alone: applied to all of it, NFKC would make 5² into 52.
   const cell = text.replace(/[．，０-９]/g, (wide) => wide.normalize("NFKC"));
   if (EXPONENT.test(cell)) {
@@ -37,10 +44,10 @@ export function parseAmount(text: string): Amount | undefined {
   for (const mark of DECIMAL_MARKS) {
     const [isNumber, whole = "", , decimals = ""] = NUMBER[mark].exec(digits) ?? [];
     if (!isNumber) continue;
-    const units = whole.replace(/\D/g, "").replace(/^0+/, "") || "0";
+    const integer = whole.replace(/\D/g, "").replace(/^0+/, "") || "0";
     const fraction = decimals.replace(/0+$/, "");
     amount ??= {};
-    amount[mark] = `${sign || signAfterCurrency}${units}${fraction && "."}${fraction}`;
+    amount[mark] = `${sign || signAfterCurrency}${integer}${fraction && "."}${fraction}`;
   }
   return amount;
 }
