@@ -22,7 +22,7 @@ export interface Settings {
   apiKeys: string | undefined;
   sessionSecrets: string[] | undefined;
   rateLimit: { limit: number; windowMs: number };
-  catalog: { ttlMs: number; jitterMs: number; refreshAheadMs: number };
+  catalog: { ttlMs: number; jitterMs: number; refreshAheadMs: number; budgetBytes: number | undefined };
   orders: { cancelWindowMs: number | undefined };
   trustProxy: boolean | number | string;
   corsOrigins: string[];
@@ -70,6 +70,7 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
     },
     catalog: {
       ttlMs,
+      budgetBytes: read("CATALOG_BUDGET_BYTES", wholeNumber(0, Number.MAX_SAFE_INTEGER)),
       jitterMs: read("CATALOG_JITTER_MS", wholeNumber(0, DAY_MS)) ?? 10_000,
       refreshAheadMs:
         read("CATALOG_REFRESH_AHEAD_MS", wholeNumber(0, ttlMs - 1)) ?? Math.min(5_000, Math.floor(ttlMs / 2)),
