@@ -4,7 +4,7 @@ import { createReadStream, mkdtempSync, realpathSync, rmSync, writeFileSync } fr
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { findProgram, requireProgram } from "../../dist/cli/embedded/programs.js";
+import { findProgram, requireProgram } from "../../dist/src/local-servers/programs.js";
 import { openShop, product } from "../fixtures/catalog.js";
 import { measure, trialsOf } from "../harness/measure.js";
 

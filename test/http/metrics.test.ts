@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { findProgram } from "../../cli/embedded/programs.js";
+import { findProgram } from "../../src/local-servers/programs.js";
 import { renderMetrics } from "../../src/metrics/index.js";
 import { API_KEY, startApp } from "../support/app.js";
 import { ROOT } from "../support/processes.js";

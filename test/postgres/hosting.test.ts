@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { chmodSync, chownSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { findProgram } from "../../cli/embedded/programs.js";
+import { findProgram } from "../../src/local-servers/programs.js";
 import { diagnoseDatabase } from "../../src/postgres/diagnosis.js";
 import { SHOP_STEPS } from "../../src/shop/schema.js";
 import { effectsOf, flour } from "../shop/fixtures.js";

@@ -9,7 +9,7 @@ export function http({ api, guest, get, post }: Clients): Call[] {
       "state write",
       post("api-keys", {
         name: "worker",
-        scopes: ["queues:work"],
+        scopes: ["queues:read"],
         expiresAt: new Date(Date.now() + 600_000),
       }),
     ],
