@@ -1,3 +1,4 @@
+import { AsyncResource } from "node:async_hooks";
 import type { ModuleContext } from "../redis/context.js";
 import { script } from "../redis/script.js";
 import { SECOND_MS } from "../support/checks.js";
@@ -49,6 +50,8 @@ const passPeriod = script<[layout: string, period: string, following: string], n
 export class PeriodEnds {
   /** The boards, by when each next needs a look. The truth is with the board: this may only be too early. */
   private readonly agenda: string;
+  /** Or every job would join the trace of the request that first met such a board. */
+  private readonly scope = new AsyncResource("CorralPeriodEnds");
   private timer: NodeJS.Timeout | undefined;
   private looking: Promise<void> | undefined;
   private mustLookAgain = false;
@@ -70,7 +73,10 @@ export class PeriodEnds {
     this.lookNow();
   }
 
-  /** Lists a board around the write that defines it: before in case this process dies, and after for a look that came between. */
+  /**
+   * Lists a board around the write that defines it: before, in case this process dies, and after, in case
+   * another has taken it off meanwhile.
+   */
   async addAround<Result>(board: string, define: () => Promise<Result>): Promise<Result> {
     // Far enough ahead that no look takes the board off the list before it is defined.
     await this.context.redis.command("ZADD", this.agenda, "LT", Date.now() + RECHECK_MS, board);
@@ -96,7 +102,8 @@ export class PeriodEnds {
     if (this.state !== "watching") return;
     this.mustLookAgain = this.looking !== undefined;
     clearTimeout(this.timer);
-    this.looking ??= this.look()
+    this.looking ??= this.scope
+      .runInAsyncScope(this.look, this)
       .catch((error) => this.report(error))
       .then((nextAt = Infinity) => {
         this.looking = undefined;

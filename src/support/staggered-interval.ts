@@ -1,3 +1,5 @@
+import { AsyncResource } from "node:async_hooks";
+
 const GROUPS = 20;
 
 /**
@@ -12,8 +14,10 @@ export class StaggeredInterval {
 
   constructor(private readonly periodMs: number) {}
 
-  /** Returns a function that ends the calls. */
-  add(callback: () => void): () => void {
+  /** The calls run in the AsyncLocalStorage context of this one. Returns a function that ends them. */
+  add(given: () => void): () => void {
+    const scope = new AsyncResource("CorralInterval");
+    const callback = () => scope.runInAsyncScope(given);
     const group = this.groups[this.added++ % GROUPS] as Set<() => void>;
     group.add(callback);
     this.timer ??= setInterval(() => this.callNextGroup(), this.periodMs / GROUPS).unref();

@@ -17,7 +17,7 @@ async function behindProxy(config = {}) {
   const options = { prefix: newPrefix(), notifications: UNCHECKED };
   const reader = await connected(openKit({ ...options, redis: proxy.url }));
   const writer = openKit({ ...options, redis: redis.url, timeoutMs: 10_000 });
-  return { redis, proxy, reader, writer };
+  return { redis, proxy, reader, writer, stream: `${options.prefix}:v1:notifications:{ann}` };
 }
 
 test.for([
@@ -50,17 +50,17 @@ test.for(["cut", "drop"])(
 );
 
 test("what was sent while only the subscriber was away arrives when it is back", async () => {
-  const { redis, reader, writer } = await behindProxy();
+  const { redis, reader, writer, stream } = await behindProxy();
   const { gets } = await listen(reader, "ann");
-  await sendUnheard(writer, "ann", "m1");
+  await sendUnheard(writer, stream, "m1");
   await redis.call("CLIENT", "KILL", "TYPE", "pubsub");
   await gets("m1");
 });
 
 test("a read that failed is made again on the next connection", async () => {
-  const { proxy, reader, writer } = await behindProxy();
+  const { proxy, reader, writer, stream } = await behindProxy();
   const { gets } = await listen(reader, "ann");
-  await sendUnheard(writer, "ann", "m1");
+  await sendUnheard(writer, stream, "m1");
   const lost = proxy.swallowReply();
   await send(writer, "ann", "m2");
   await lost;

@@ -22,14 +22,15 @@ export async function send(kit, channel: string, ...messages: unknown[]): Promis
 /** Turns the periodic check off, so that it cannot hide a fault in what a test is about. */
 export const UNCHECKED = { checkEveryMs: 3_600_000 };
 
-/** Keeps a message but announces it elsewhere, as when a Cluster's bus loses a PUBLISH. */
-export function sendUnheard(kit, channel: string, data: unknown) {
-  const { context } = kit.notifications;
-  const { channelRoot } = context;
-  context.channelRoot = "nowhere:";
-  const sent = kit.notifications.publish(channel, data);
-  context.channelRoot = channelRoot;
-  return sent;
+/** Keeps a message without announcing it, as when a Cluster's bus loses a PUBLISH. */
+export async function sendUnheard(kit, stream: string, data: unknown) {
+  const redis = kit.connections.state;
+  const previous = await redis.command("HGET", `${stream}:marks`, "head");
+  const id = previous.replace(/\d+$/, (serial) => Number(serial) + 1);
+  const script = `
+    redis.call('XADD', KEYS[1], ARGV[1], 'previous', ARGV[2], 'data', ARGV[3])
+    redis.call('HSET', KEYS[2], 'head', ARGV[1])`;
+  await redis.client.eval(script, 2, stream, `${stream}:marks`, id, previous, JSON.stringify(data));
 }
 
 /** Lets the toolkit's next script run on Redis, and keeps its reply until the gate opens. */

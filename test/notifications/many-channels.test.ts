@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { expect, test } from "vitest";
 import { API_KEY, clientFor, startApp } from "../support/app.js";
 import { openStream } from "../support/event-stream.js";
@@ -184,4 +185,21 @@ test("a long number keeps its digits in the feed, live and in a replay", async (
   await record(`/v1/notifications/ann/stream?lastEventId=${before}`);
   await record("/v1/notifications/ann");
   await expect.poll(() => texts).toEqual(Array(3).fill(expect.stringContaining(json)));
+});
+
+test("each stream's periodic check of access runs in its own request's context", async () => {
+  const requests = new AsyncLocalStorage();
+  const seen = [];
+  const authenticate = (req) => {
+    seen.push([req.headers.cookie, requests.getStore()]);
+    return { userId: "ann" };
+  };
+  const { url, server } = await startApp({ authenticate });
+  const [app] = server.listeners("request");
+  server
+    .removeAllListeners("request")
+    .on("request", (req, res) => requests.run(req.headers.cookie, app, req, res));
+  for (const Cookie of ["tab=1", "tab=2"]) await openStream(url + pathFor("ann"), { Cookie });
+  await expect.poll(() => seen.length).toBeGreaterThanOrEqual(4);
+  for (const [cookie, context] of seen) expect(context).toBe(cookie);
 });

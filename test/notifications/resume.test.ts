@@ -41,19 +41,19 @@ test("a message that is heard while a read for it is under way comes once", asyn
 });
 
 test("a message that pub/sub lost comes before the next one", async () => {
-  const { a, b } = twoInstances();
+  const { a, b, stream } = twoInstances();
   const { gets } = await listen(b, "ann");
-  await sendUnheard(a, "ann", "m1");
+  await sendUnheard(a, stream, "m1");
   await send(a, "ann", "m2");
   await gets("m1", "m2");
 });
 
 test("a last message that pub/sub lost comes with the next check", async () => {
-  const { a, b } = twoInstances({ checkEveryMs: 100 });
+  const { a, b, stream } = twoInstances({ checkEveryMs: 100 });
   // Connecting makes a subscription check too, so that must be over.
   await b.health();
   const { gets } = await listen(b, "ann");
-  await sendUnheard(a, "ann", "m1");
+  await sendUnheard(a, stream, "m1");
   await gets("m1");
 });
 
@@ -138,7 +138,7 @@ test("a subscription that closes in a replay gets no more, and its lastId goes o
 });
 
 test("under any mix of lost announcements, bursts and moves, a reader gets each message once, in order", async () => {
-  const { a, b } = twoInstances({ checkEveryMs: 40 });
+  const { a, b, stream } = twoInstances({ checkEveryMs: 40 });
   let run = 0;
   const step = fc.constantFrom("send", "burst", "lose", "move", "check");
   await fc.assert(
@@ -156,7 +156,7 @@ test("under any mix of lost announcements, bursts and moves, a reader gets each 
         if (action === "send") await send(a, channel, sent++);
         if (action === "burst")
           await Promise.all([1, 2, 3].map(() => a.notifications.publish(channel, sent++)));
-        if (action === "lose") await sendUnheard(a, channel, sent++);
+        if (action === "lose") await sendUnheard(a, stream.replace("{ann}", `{${channel}}`), sent++);
         if (action === "check") for (const kit of [a, b]) kit.connections.state.emit("up");
         if (action !== "move") continue;
         subscription.close();
