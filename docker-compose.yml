@@ -42,7 +42,7 @@ services:
   # Sessions, jobs and scores: never evicted, and written to disk every second.
   redis-state:
     <<: *redis
-    command: redis-server --appendonly yes --maxmemory 1gb --maxmemory-policy noeviction --lazyfree-lazy-expire yes
+    command: redis-server --appendonly yes --maxmemory 1gb --maxmemory-policy noeviction --lazyfree-lazy-expire yes --hash-max-listpack-value 512
     volumes:
       - redis-state:/data
 

@@ -2544,6 +2544,14 @@ paths:
             maxLength: 256
           required: true
           example: user123
+        - in: query
+          name: except
+          schema:
+            description: The id of a session that stays, as for the device in use
+            type: string
+            minLength: 1
+            maxLength: 256
+          description: The id of a session that stays, as for the device in use
       responses:
         "204":
           description: No Content
@@ -2857,6 +2865,13 @@ paths:
             type: string
             maxLength: 2048
           description: The `next` of the page before
+        - in: query
+          name: include
+          schema:
+            description: Also the limiters that programs define in code, such as the service's own `corral:service`
+            type: string
+            const: code
+          description: Also the limiters that programs define in code, such as the service's own `corral:service`
       responses:
         "200":
           description: OK
@@ -2927,6 +2942,13 @@ paths:
             maxLength: 256
           required: true
           example: login
+        - in: query
+          name: include
+          schema:
+            description: Also the limiters that programs define in code, such as the service's own `corral:service`
+            type: string
+            const: code
+          description: Also the limiters that programs define in code, such as the service's own `corral:service`
       responses:
         "200":
           description: OK
@@ -3140,6 +3162,80 @@ paths:
         "503":
           $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-BUSY-C\
             LOSED"
+  /v1/limiters/{name}/wait:
+    post:
+      operationId: waitForLimit
+      tags:
+        - Limiters
+      summary: Wait until a request is admitted, and charge it
+      description: A subject's calls to one instance are admitted in order. A wait that runs out costs nothing.
+      security:
+        - apiKey:
+            - limiters:write
+      parameters:
+        - in: path
+          name: name
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: login
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example:
+              subject: user123
+              timeoutMs: 5000
+            schema:
+              $ref: "#/components/schemas/LimiterWait"
+      responses:
+        "200":
+          description: OK
+          headers:
+            RateLimit-Policy:
+              description: 'The tightest limit and its window in seconds: `"api";q=5;w=60`'
+              schema:
+                description: 'The tightest limit and its window in seconds: `"api";q=5;w=60`'
+                type: string
+            RateLimit:
+              description: 'What remains of it, and the seconds until that grows: `"api";r=4;t=60`'
+              schema:
+                description: 'What remains of it, and the seconds until that grows: `"api";r=4;t=60`'
+                type: string
+          content:
+            application/json:
+              example:
+                allowed: true
+                remaining: 4
+                resetMs: 60000
+                chargedAt: 2026-03-01T09:30:00.000Z
+              schema:
+                $ref: "#/components/schemas/LimiterDecision"
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "404":
+          $ref: "#/components/responses/NOT_FOUND"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
+        "413":
+          $ref: "#/components/responses/TOO_LARGE"
+        "415":
+          $ref: "#/components/responses/UNSUPPORTED_MEDIA_TYPE"
+        "422":
+          $ref: "#/components/responses/COST_TOO_HIGH"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-BUSY-W\
+            AIT_TIMEOUT-CLOSED"
   /v1/limiters/{name}/refund:
     post:
       operationId: refundLimit
@@ -3192,12 +3288,139 @@ paths:
         "503":
           $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-BUSY-C\
             LOSED"
+  /v1/limiters/{name}/attempts:
+    post:
+      operationId: beginLimitAttempt
+      tags:
+        - Limiters
+      summary: Begin an attempt, such as a login
+      description: Check the password only after a 200, and then send the outcome. An attempt counts as failed until then.
+      security:
+        - apiKey:
+            - limiters:write
+      parameters:
+        - in: path
+          name: name
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: login
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example:
+              subject: user123
+            schema:
+              $ref: "#/components/schemas/NewLimiterAttempt"
+      responses:
+        "200":
+          description: OK
+          headers:
+            RateLimit-Policy:
+              description: 'The tightest limit and its window in seconds: `"api";q=5;w=60`'
+              schema:
+                description: 'The tightest limit and its window in seconds: `"api";q=5;w=60`'
+                type: string
+            RateLimit:
+              description: 'What remains of it, and the seconds until that grows: `"api";r=4;t=60`'
+              schema:
+                description: 'What remains of it, and the seconds until that grows: `"api";r=4;t=60`'
+                type: string
+          content:
+            application/json:
+              example:
+                id: 0b1f6c1e-52a4-4f0e-9d57-3c1e7a0d9b42
+                allowed: true
+                remaining: 4
+                resetMs: 60000
+                chargedAt: 2026-03-01T09:30:00.000Z
+              schema:
+                $ref: "#/components/schemas/LimiterAttempt"
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "404":
+          $ref: "#/components/responses/NOT_FOUND"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
+        "413":
+          $ref: "#/components/responses/TOO_LARGE"
+        "415":
+          $ref: "#/components/responses/UNSUPPORTED_MEDIA_TYPE"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-BUSY-C\
+            LOSED"
+  /v1/limiters/{name}/attempts/finish:
+    post:
+      operationId: finishLimitAttempt
+      tags:
+        - Limiters
+      summary: Tell an attempt's outcome
+      description: A success comes off the count. The failure that uses up the limit starts a block. Only the first
+        outcome counts, and only within a minute.
+      security:
+        - apiKey:
+            - limiters:write
+      parameters:
+        - in: path
+          name: name
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: login
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example:
+              subject: user123
+              id: 0b1f6c1e-52a4-4f0e-9d57-3c1e7a0d9b42
+              succeeded: true
+            schema:
+              $ref: "#/components/schemas/LimiterAttemptOutcome"
+      responses:
+        "204":
+          description: No Content
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "404":
+          $ref: "#/components/responses/NOT_FOUND"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
+        "413":
+          $ref: "#/components/responses/TOO_LARGE"
+        "415":
+          $ref: "#/components/responses/UNSUPPORTED_MEDIA_TYPE"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-BUSY-C\
+            LOSED"
   /v1/limiters/{name}/subjects/{subject}:
     get:
       operationId: getLimiterSubject
       tags:
         - Limiters
       summary: Look at a subject without charging
+      description: Also for a limiter that is defined in code.
       security:
         - apiKey:
             - limiters:read
@@ -3218,6 +3441,14 @@ paths:
             maxLength: 256
           required: true
           example: user123
+        - in: query
+          name: variant
+          schema:
+            description: One of the limiter's `inCode`. By default its stored rules, or else the first of those
+            type: string
+            minLength: 1
+            maxLength: 256
+          description: One of the limiter's `inCode`. By default its stored rules, or else the first of those
       responses:
         "200":
           description: OK
@@ -3256,6 +3487,7 @@ paths:
       tags:
         - Limiters
       summary: Forget what a subject has spent, and lift its block
+      description: Under all the rules of this name, stored and in code.
       security:
         - apiKey:
             - limiters:write
@@ -3285,6 +3517,126 @@ paths:
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
           $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-BUSY-C\
+            LOSED"
+  /v1/limiters/{name}/subjects/{subject}/block:
+    put:
+      operationId: blockLimiterSubject
+      tags:
+        - Limiters
+      summary: Shut a subject out
+      description: In place of any block that it has. The limiter needs `blockMs`, which may be 0.
+      security:
+        - apiKey:
+            - limiters:write
+      parameters:
+        - in: path
+          name: name
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: login
+        - in: path
+          name: subject
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: user123
+        - in: query
+          name: variant
+          schema:
+            description: One of the limiter's `inCode`. By default its stored rules, or else the first of those
+            type: string
+            minLength: 1
+            maxLength: 256
+          description: One of the limiter's `inCode`. By default its stored rules, or else the first of those
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example:
+              blockMs: 900000
+            schema:
+              $ref: "#/components/schemas/LimiterBlock"
+      responses:
+        "204":
+          description: No Content
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "404":
+          $ref: "#/components/responses/NOT_FOUND"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
+        "413":
+          $ref: "#/components/responses/TOO_LARGE"
+        "415":
+          $ref: "#/components/responses/UNSUPPORTED_MEDIA_TYPE"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-BUSY-C\
+            LOSED"
+    delete:
+      operationId: unblockLimiterSubject
+      tags:
+        - Limiters
+      summary: Lift a subject's block, and keep what it has spent
+      security:
+        - apiKey:
+            - limiters:write
+      parameters:
+        - in: path
+          name: name
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: login
+        - in: path
+          name: subject
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: user123
+        - in: query
+          name: variant
+          schema:
+            description: One of the limiter's `inCode`. By default its stored rules, or else the first of those
+            type: string
+            minLength: 1
+            maxLength: 256
+          description: One of the limiter's `inCode`. By default its stored rules, or else the first of those
+      responses:
+        "204":
+          description: No Content
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "404":
+          $ref: "#/components/responses/NOT_FOUND"
         "412":
           $ref: "#/components/responses/PRECONDITION_FAILED"
         "429":
@@ -6543,6 +6895,29 @@ components:
       example:
         subject: user123
         cost: 1
+    LimiterWait:
+      type: object
+      properties:
+        subject:
+          type: string
+          minLength: 1
+          maxLength: 256
+        cost:
+          description: 1 by default
+          type: integer
+          minimum: 1
+          maximum: 1000000000000
+        timeoutMs:
+          description: 30 seconds by default
+          type: integer
+          minimum: 0
+          maximum: 30000
+      required:
+        - subject
+      additionalProperties: false
+      example:
+        subject: user123
+        timeoutMs: 5000
     LimiterRefund:
       type: object
       properties:
@@ -6567,6 +6942,53 @@ components:
         subject: user123
         cost: 1
         chargedAt: 2026-03-01T09:30:00.000Z
+    NewLimiterAttempt:
+      type: object
+      properties:
+        subject:
+          type: string
+          minLength: 1
+          maxLength: 256
+      required:
+        - subject
+      additionalProperties: false
+      example:
+        subject: user123
+    LimiterAttemptOutcome:
+      type: object
+      properties:
+        subject:
+          type: string
+          minLength: 1
+          maxLength: 256
+        id:
+          type: string
+          minLength: 1
+          maxLength: 256
+        succeeded:
+          type: boolean
+      required:
+        - subject
+        - id
+        - succeeded
+      additionalProperties: false
+      example:
+        subject: user123
+        id: 0b1f6c1e-52a4-4f0e-9d57-3c1e7a0d9b42
+        succeeded: true
+    LimiterBlock:
+      type: object
+      properties:
+        blockMs:
+          type: integer
+          minimum: 1
+          maximum: 31622400000
+          description: How long, from now
+      required:
+        - blockMs
+      additionalProperties: false
+      example:
+        blockMs: 900000
     SubjectLimits:
       type: object
       properties:
@@ -7959,6 +8381,17 @@ components:
           type: integer
           minimum: 0
           maximum: 31622400000
+        source:
+          description: "With `include=code`: whether the rules above are the stored ones, or the first of `inCode`"
+          type: string
+          enum:
+            - stored
+            - code
+        inCode:
+          description: "With `include=code`: the rules that programs give this name in code"
+          type: array
+          items:
+            $ref: "#/components/schemas/LimiterInCode"
       required:
         - name
         - algorithm
@@ -7974,6 +8407,55 @@ components:
             windowMs: 60000
         aligned: false
         onOutage: allow
+    LimiterInCode:
+      type: object
+      properties:
+        variant:
+          type: string
+          description: Tells these rules from others under the same name
+        algorithm:
+          description: "`fixed-window` by default"
+          type: string
+          enum:
+            - fixed-window
+            - sliding-window
+            - token-bucket
+        limits:
+          minItems: 1
+          maxItems: 10
+          type: array
+          items:
+            $ref: "#/components/schemas/Limit"
+          description: Charged all or none
+        aligned:
+          description: Start fixed windows on the clock (UTC), not at the first request
+          type: boolean
+        onOutage:
+          description: "While Redis is away: admit (the default), answer 503, or count in each process"
+          type: string
+          enum:
+            - allow
+            - refuse
+            - local
+        blockMs:
+          description: A refusal shuts the subject out for this long. Resetting the subject lifts that
+          type: integer
+          minimum: 0
+          maximum: 31622400000
+        lastUsedAt:
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
+          description: To the minute. Null if no use is recorded yet
+      required:
+        - variant
+        - algorithm
+        - limits
+        - aligned
+        - onOutage
+        - lastUsedAt
+      additionalProperties: false
     LimiterDecision:
       type: object
       properties:
@@ -8005,6 +8487,45 @@ components:
         - resetMs
       additionalProperties: false
       example:
+        allowed: true
+        remaining: 4
+        resetMs: 60000
+        chargedAt: 2026-03-01T09:30:00.000Z
+    LimiterAttempt:
+      type: object
+      properties:
+        allowed:
+          type: boolean
+        remaining:
+          type: integer
+          minimum: -9007199254740991
+          maximum: 9007199254740991
+          description: What is left of the tightest limit
+        resetMs:
+          type: integer
+          minimum: -9007199254740991
+          maximum: 9007199254740991
+          description: Until `remaining` next grows
+        chargedAt:
+          description: For a refund. Absent when nothing was charged in Redis
+          type: string
+          format: date-time
+        fallback:
+          description: Present when Redis was away
+          type: string
+          enum:
+            - allow
+            - local
+        id:
+          type: string
+      required:
+        - allowed
+        - remaining
+        - resetMs
+        - id
+      additionalProperties: false
+      example:
+        id: 0b1f6c1e-52a4-4f0e-9d57-3c1e7a0d9b42
         allowed: true
         remaining: 4
         resetMs: 60000
@@ -8047,6 +8568,26 @@ components:
           description: Charged all or none
         hasOwnLimits:
           type: boolean
+        block:
+          description: Present while the subject is shut out
+          type: object
+          properties:
+            reason:
+              type: string
+              enum:
+                - over-limit
+                - failed-attempts
+                - manual
+                - unknown
+              description: What started it
+            remainingMs:
+              type: integer
+              minimum: -9007199254740991
+              maximum: 9007199254740991
+          required:
+            - reason
+            - remainingMs
+          additionalProperties: false
       required:
         - allowed
         - remaining

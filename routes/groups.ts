@@ -7,7 +7,7 @@ import { cacheRoutes } from "./v1/cache.js";
 import { evictionRoutes } from "./v1/eviction.js";
 import { followerRoutes } from "./v1/followers.js";
 import { leaderboardRoutes } from "./v1/leaderboards/index.js";
-import { limiterRoutes } from "./v1/limiters.js";
+import { limiterRoutes } from "./v1/limiters/index.js";
 import { notificationRoutes } from "./v1/notifications/index.js";
 import { orderRoutes } from "./v1/orders.js";
 import { outboxRoutes } from "./v1/outbox.js";

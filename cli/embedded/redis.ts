@@ -15,6 +15,8 @@ const ROLE_CONFIG: Record<Role, string[]> = {
     "maxmemory-policy noeviction",
     "maxmemory 1gb",
     "lazyfree-lazy-expire yes",
+    // One value over the default of 64 bytes, which every session has, would store its hash as a far larger table.
+    "hash-max-listpack-value 512",
   ],
   // No persistence: a restart from disk would bring invalidated entries back.
   cache: ["appendonly no", "maxmemory-policy allkeys-lru", "maxmemory 256mb"],

@@ -56,12 +56,11 @@ export class SessionCookies {
   async identify(req: IncomingMessage): Promise<SignedIn | undefined> {
     const sessionId = this.sessionIdIn(req);
     if (!sessionId) return undefined;
-    const session: { userId: string | null; channels?: string[] } | null =
-      await this.kit.sessions.touch(sessionId);
+    const session = await this.kit.sessions.touch(sessionId);
     if (!session?.userId) return undefined;
     const { userId, channels = [] } = session;
     const currentChannels = async () => {
-      const now: typeof session | null = await this.kit.sessions.get(sessionId);
+      const now = await this.kit.sessions.peek(sessionId);
       return now?.userId === userId ? (now.channels ?? []) : null;
     };
     return { kind: "user", userId, channels, currentChannels, sessionId };

@@ -120,17 +120,24 @@ export const sessionRoutes: Route[] = [
     summary: "List a user's sessions, the latest sign-in first",
     query: z.strictObject({ userId: Name, ...pageFields }),
     replies: { 200: pageOf(Session) },
-    handle: ({ kit, query }) => kit.sessions.list(query.userId, query),
+    handle: ({ kit, query: { userId, ...page } }) => kit.sessions.list(userId, page),
   }),
   route({
     id: "deleteUserSessions",
     method: "delete",
     path: "/sessions",
     summary: "Log a user out everywhere",
-    query: z.strictObject({ userId: Name }),
+    query: z.strictObject({
+      userId: Name,
+      except: Name.optional().meta({
+        description: "The id of a session that stays, as for the device in use",
+      }),
+    }),
+    // A session's id stays out of the log.
+    audit: ({ query }) => ({ userId: query.userId }),
     replies: { 204: null },
     handle: async ({ kit, query }) => {
-      await kit.sessions.destroyAll(query.userId);
+      await kit.sessions.destroyAll(query.userId, { except: query.except });
     },
   }),
   route({

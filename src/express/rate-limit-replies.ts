@@ -16,6 +16,15 @@ export function setLimitHeaders(res: ServerResponse, policy: string, decision: R
   if (!decision.allowed) res.setHeader("Retry-After", String(seconds(decision.retryAfterMs)));
 }
 
+/** These headers hold one limit only, so of several limiters the one with the least left is told. */
+export function setLegacyHeaders(res: ServerResponse, decision: RateLimitDecision): void {
+  const { allowed, limit, remaining, resetMs, chargedAt, fallback } = decision;
+  if (fallback === "allow" || (allowed && Number(res.getHeader("X-RateLimit-Remaining")) < remaining)) return;
+  res.setHeader("X-RateLimit-Limit", String(limit));
+  res.setHeader("X-RateLimit-Remaining", String(remaining));
+  res.setHeader("X-RateLimit-Reset", String(seconds(chargedAt + resetMs)));
+}
+
 export function rateLimited(decision: RateLimitDecision): CorralError {
   const { allowed, remaining, resetMs, retryAfterMs, limit, windowMs, fallback } = decision;
   return new CorralError(

@@ -1,9 +1,11 @@
 import type { Limiter, LimiterOptions, Toolkit } from "../index.js";
 import { MAX_QUOTA } from "../rate-limit/definition.js";
+import { warnOfUnknownOptions, YEAR_MS } from "../support/checks.js";
 import { CorralError, isRedisOutage } from "../support/errors.js";
 import { toSubject } from "./rate-limit-subjects.js";
 
 export interface RateLimitStoreOptions {
+  /** From `createToolkit`. */
   kit: Toolkit;
   /** Keeps this store's counts apart from others'. Default `express-rate-limit`. */
   name?: string;
@@ -23,19 +25,35 @@ interface Hits {
 export class RateLimitStore {
   /** express-rate-limit tells stores apart by it. */
   readonly prefix: string;
-  private started: Limiter | undefined;
+  /** express-rate-limit only logs an error of `init`, so it is kept for the calls that follow. */
+  private started: Limiter | Error | undefined;
 
   constructor(private readonly options: RateLimitStoreOptions) {
     if (!options?.kit)
       throw new CorralError("INVALID_SETTING", "RateLimitStore needs kit, from createToolkit.");
+    warnOfUnknownOptions("RateLimitStore", options, ["kit", "name", "onOutage"]);
     this.prefix = options.name ?? "express-rate-limit";
   }
 
-  init({ windowMs }: { windowMs: number }): void {
+  /** express-rate-limit calls it with its options. */
+  init(given: { windowMs: number; limit?: unknown }): void {
     const { kit, onOutage = "refuse" } = this.options;
-    this.started = kit.limiter(this.prefix, { limits: [{ limit: MAX_QUOTA, windowMs }], onOutage });
+    // The package's own store takes a fraction, or the text of an environment variable.
+    const windowMs = Math.ceil(Number(given.windowMs));
+    const rules = (limit: number) => ({ limits: [{ limit, windowMs }], onOutage });
+    const limit = typeof given.limit === "function" ? Number.NaN : Math.floor(Number(given.limit));
+    const listed = limit >= 1 && limit <= MAX_QUOTA ? rules(limit) : undefined;
+    try {
+      this.started = kit.limiters.getListedAs(this.prefix, rules(MAX_QUOTA), listed);
+    } catch (error) {
+      const isWindowBad = !(windowMs >= 1 && windowMs <= YEAR_MS);
+      const detail = `RateLimitStore needs a windowMs from 1 to ${YEAR_MS}, not ${given.windowMs}.`;
+      this.started = isWindowBad ? new CorralError("INVALID_SETTING", detail) : (error as Error);
+      throw this.started;
+    }
   }
 
+  /** Counts a hit, and gives the hits of this window. */
   async increment(key: string): Promise<Hits> {
     const decision = await this.limiter.consume(subjectOf(key));
     // Only limits that the subject was given under this name refuse. The count stops there,
@@ -43,21 +61,30 @@ export class RateLimitStore {
     return decision.allowed ? toHits(decision) : { ...toHits(decision), totalHits: MAX_QUOTA };
   }
 
+  /** The hits of this window, if there are any. */
   async get(key: string): Promise<Hits | undefined> {
     const hits = toHits(await this.limiter.peek(subjectOf(key)));
     return hits.totalHits > 0 ? hits : undefined;
   }
 
+  /** Takes a hit back. */
   async decrement(key: string): Promise<void> {
     // It is called after the reply, when an outage has nobody left to tell. The hit then stands.
     await this.limiter.refund(subjectOf(key)).catch((error) => isRedisOutage(error) || Promise.reject(error));
   }
 
+  /** Forgets one key's hits. */
   async resetKey(key: string): Promise<void> {
     await this.limiter.reset(subjectOf(key));
   }
 
+  /** Forgets every key's hits. It scans the whole server. */
+  async resetAll(): Promise<void> {
+    await this.limiter.resetAll();
+  }
+
   private get limiter(): Limiter {
+    if (this.started instanceof Error) throw this.started;
     if (this.started) return this.started;
     throw new CorralError(
       "INVALID_SETTING",

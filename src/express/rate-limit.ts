@@ -1,10 +1,11 @@
-import type { NextFunction, Request, RequestHandler, Response } from "express";
-import type { Limiter, RateLimitDecision } from "../index.js";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { NextFunction, Request, Response } from "express";
+import type { Limiter, RateLimitAttempt, RateLimitDecision } from "../index.js";
 import { MAX_QUOTA } from "../rate-limit/definition.js";
-import { checkInteger, checkName } from "../support/checks.js";
+import { checkInteger, checkName, checkOptionNames } from "../support/checks.js";
 import { CorralError, invalidInput, isRedisOutage } from "../support/errors.js";
 import { sendProblem } from "./problems.js";
-import { rateLimited, setLimitHeaders } from "./rate-limit-replies.js";
+import { rateLimited, setLegacyHeaders, setLimitHeaders } from "./rate-limit-replies.js";
 import { DEFAULT_IPV6_SUBNET, ipKey, toSubject } from "./rate-limit-subjects.js";
 
 export { RateLimitStore, type RateLimitStoreOptions } from "./rate-limit-store.js";
@@ -12,70 +13,122 @@ export { ipKey } from "./rate-limit-subjects.js";
 
 type FromRequest<Value> = (req: Request, res: Response) => Value | Promise<Value>;
 
-export interface RateLimitOptions {
+/** Typed by Node's request and reply, so that it fits the types of Express 4 and of Express 5. */
+export type Middleware = (
+  req: IncomingMessage,
+  res: ServerResponse,
+  next: (error?: unknown) => void,
+) => Promise<void>;
+
+export interface LimitAttemptsOptions {
   /** Whom to charge. By default, and when it gives nothing, the caller's address. */
   key?: FromRequest<string | number | null | undefined>;
   /** True lets the request by, uncounted. */
   skip?: FromRequest<boolean>;
-  /** Default 1. */
-  cost?: number | FromRequest<number>;
   /** How many leading bits of an IPv6 address name one caller. Default 56. */
   ipv6Subnet?: number;
   /** The name in the headers. Default: the limiter's name. */
   policy?: string;
-  /** Asked once the reply has been sent. True gives the charge back, as after a good login. */
-  refundIf?: FromRequest<boolean>;
+  /** Also sends `X-RateLimit-Limit`, `-Remaining` and `-Reset`, the last in seconds since 1970. Default false. */
+  legacyHeaders?: boolean;
   /** Answers a refused request, in place of the 429 problem. The status and the headers are already set. */
   onLimited?: (req: Request, res: Response, next: NextFunction) => unknown;
 }
 
-/** Express middleware that charges each request to `limiter`. The decision is in `res.locals.rateLimit`. */
-export function rateLimit(limiter: Limiter, options: RateLimitOptions = {}): RequestHandler {
-  if (typeof limiter?.consume !== "function") {
-    throw new CorralError(
-      "INVALID_SETTING",
-      "rateLimit takes a limiter first, from kit.limiter(name, options).",
-    );
-  }
-  const {
-    key,
-    skip,
-    cost = 1,
-    ipv6Subnet = DEFAULT_IPV6_SUBNET,
-    refundIf,
-    onLimited,
-    policy = limiter.name,
-    ...others
-  } = options;
-  // Ignoring express-rate-limit's `keyGenerator`, say, would quietly limit by address.
-  const [unknown] = Object.keys(others);
-  if (unknown !== undefined) {
-    throw invalidInput(
-      unknown,
-      "is not an option of rateLimit, which takes key, skip, cost, refundIf, onLimited, policy and ipv6Subnet",
-    );
-  }
-  checkName("policy", policy);
-  if (typeof cost !== "function") checkInteger("cost", cost, 1, MAX_QUOTA);
-  checkInteger("ipv6Subnet", ipv6Subnet, 1, 128);
+export interface RateLimitOptions extends LimitAttemptsOptions {
+  /** Default 1. */
+  cost?: number | FromRequest<number>;
+  /** Asked once the reply has been sent. True gives the charge back. For a login, use `limitAttempts`. */
+  refundIf?: FromRequest<boolean>;
+}
 
-  async function charge(req: Request, res: Response): Promise<RateLimitDecision> {
-    const chosen = key ? String((await key(req, res)) ?? "") : "";
-    const subject = chosen ? toSubject(chosen) : ipKey(req.ip, ipv6Subnet);
-    const decision = await limiter.consume(subject, typeof cost === "function" ? await cost(req, res) : cost);
-    res.locals.rateLimit = decision;
-    setLimitHeaders(res, policy, decision);
+type Charge = (limiter: Limiter, subject: string, req: Request, res: Response) => Promise<RateLimitDecision>;
+
+const SHARED_OPTIONS = [
+  "key",
+  "skip",
+  "ipv6Subnet",
+  "policy",
+  "legacyHeaders",
+  "onLimited",
+] satisfies (keyof LimitAttemptsOptions)[];
+
+/**
+ * Express middleware that charges each request to `limiter`, which may be a function of the request, as for
+ * plans. The decision is in `res.locals.rateLimit`.
+ */
+export function rateLimit(
+  limiter: Limiter | FromRequest<Limiter>,
+  options: RateLimitOptions = {},
+): Middleware {
+  // Ignoring express-rate-limit's `keyGenerator`, say, would quietly limit by address.
+  checkOptionNames(options, [...SHARED_OPTIONS, "cost", "refundIf"]);
+  const { cost = 1, refundIf } = options;
+  if (typeof cost !== "function") checkInteger("cost", cost, 1, MAX_QUOTA);
+  return limiting(limiter, options, async (chosen, subject, req, res) => {
+    const decision = await chosen.consume(subject, typeof cost === "function" ? await cost(req, res) : cost);
     if (refundIf && decision.allowed) {
-      const settle = async () => (await refundIf(req, res)) && limiter.refund(subject, decision);
+      const settle = async () => (await refundIf(req, res)) && chosen.refund(subject, decision);
       // The reply has gone. If this fails, the charge stands.
-      res.once("finish", () => settle().catch(limiter.onError));
+      res.once("finish", () => settle().catch(chosen.onError));
     }
+    return decision;
+  });
+}
+
+/**
+ * Express middleware for a login, or anything else that can be guessed. Each request is a failed attempt,
+ * whatever its status, unless the app calls `res.locals.attempt.succeed()` before it replies.
+ */
+export function limitAttempts(
+  limiter: Limiter | FromRequest<Limiter>,
+  options: LimitAttemptsOptions = {},
+): Middleware {
+  checkOptionNames(options, SHARED_OPTIONS);
+  const middleware = limiting(limiter, options, async (chosen, subject, _req, res) => {
+    const attempt = await chosen.attempt(subject);
+    const earlier: RateLimitAttempt | undefined = res.locals.attempt;
+    const succeed = async () => void (await Promise.all([earlier?.succeed(), attempt.succeed()]));
+    res.locals.attempt = { ...attempt, succeed };
+    // This limiter has stopped the guess, so it is no failure under one before it.
+    if (!attempt.allowed) await earlier?.succeed();
+    // Not on `close`: a client may leave while its right password is still being checked.
+    res.once("finish", attempt.fail);
+    return attempt;
+  });
+  return (req, res, next) => {
+    // The app calls `succeed` also on a request that was skipped.
+    (res as Response).locals.attempt ??= UNCOUNTED;
+    return middleware(req, res, next);
+  };
+}
+
+const UNCOUNTED = {
+  allowed: true,
+  succeed: async () => undefined,
+  fail: async () => undefined,
+} as RateLimitAttempt;
+
+function limiting(limiter: Limiter | FromRequest<Limiter>, options: LimitAttemptsOptions, charge: Charge) {
+  const { key, skip, ipv6Subnet = DEFAULT_IPV6_SUBNET, policy, legacyHeaders = false, onLimited } = options;
+  if (typeof limiter !== "function") checkLimiter(limiter);
+  if (policy !== undefined) checkName("policy", policy);
+  checkInteger("ipv6Subnet", ipv6Subnet, 1, 128);
+  if (typeof legacyHeaders !== "boolean") throw invalidInput("legacyHeaders", "must be true or false");
+
+  async function decide(req: Request, res: Response): Promise<RateLimitDecision> {
+    const chosen = typeof limiter === "function" ? checkLimiter(await limiter(req, res)) : limiter;
+    const named = key ? String((await key(req, res)) ?? "") : "";
+    const decision = await charge(chosen, named ? toSubject(named) : ipKey(req.ip, ipv6Subnet), req, res);
+    res.locals.rateLimit = decision;
+    setLimitHeaders(res, policy ?? chosen.name, decision);
+    if (legacyHeaders) setLegacyHeaders(res, decision);
     return decision;
   }
 
-  return async (req, res, next) => {
+  return (async (req: Request, res: Response, next: NextFunction) => {
     try {
-      const decision = skip && (await skip(req, res)) ? undefined : await charge(req, res);
+      const decision = skip && (await skip(req, res)) ? undefined : await decide(req, res);
       if (!decision || decision.allowed) next();
       else if (onLimited) await onLimited(req, res.status(429), next);
       else sendProblem(res, rateLimited(decision));
@@ -83,5 +136,13 @@ export function rateLimit(limiter: Limiter, options: RateLimitOptions = {}): Req
       if (isRedisOutage(error)) sendProblem(res, error);
       else next(error);
     }
-  };
+  }) as Middleware;
+}
+
+function checkLimiter(limiter: Limiter): Limiter {
+  if (typeof limiter?.consume === "function") return limiter;
+  throw new CorralError(
+    "INVALID_SETTING",
+    "the middleware takes a limiter first, from kit.limiter(name, options), or a function that gives one.",
+  );
 }

@@ -1,5 +1,13 @@
-import { checkChoice, checkInteger, checkList, YEAR_MS } from "../support/checks.js";
+import {
+  checkChoice,
+  checkInteger,
+  checkList,
+  checkOptionNames,
+  warnOfUnknownOptions,
+  YEAR_MS,
+} from "../support/checks.js";
 import { invalidInput } from "../support/errors.js";
+import type { RateLimitRefund } from "./decision.js";
 
 export const ALGORITHMS = ["fixed-window", "sliding-window", "token-bucket"] as const;
 export const OUTAGE_MODES = ["allow", "refuse", "local"] as const;
@@ -29,23 +37,18 @@ export interface LimiterOptions {
   blockMs?: number;
 }
 
+/** A limiter's options, with the defaults filled in. */
 export interface LimiterDefinition extends Required<Omit<LimiterOptions, "blockMs">> {
+  /** A request is charged to all of them, or to none. */
   limits: RateLimit[];
+  /** Absent if the limiter has no blocks. */
   blockMs?: number;
 }
 
 export function checkDefinition(options: LimiterOptions): LimiterDefinition {
-  const {
-    algorithm = "fixed-window",
-    limits,
-    aligned = false,
-    onOutage = "allow",
-    blockMs,
-    ...others
-  } = options ?? {};
+  const { algorithm = "fixed-window", limits, aligned = false, onOutage = "allow", blockMs } = options ?? {};
   const checkedLimits = checkLimits(limits);
-  const [unknown] = Object.keys(others);
-  if (unknown !== undefined) throw invalidInput(unknown, "is not an option of a limiter");
+  checkOptionNames(options, ["limits", "algorithm", "aligned", "onOutage", "blockMs"]);
   if (aligned !== false && (aligned !== true || algorithm !== "fixed-window")) {
     throw invalidInput("aligned", "must be false, or true with the algorithm fixed-window");
   }
@@ -60,10 +63,24 @@ export function checkDefinition(options: LimiterOptions): LimiterDefinition {
 
 export function checkLimits(limits: readonly RateLimit[]): RateLimit[] {
   if (!limits?.length) throw invalidInput("limits", "must list at least one {limit, windowMs}");
-  return Array.from(checkList("limits", limits, MAX_LIMITS), (each, index) => ({
-    limit: checkInteger(`limits.${index}.limit`, each?.limit, 1, MAX_QUOTA),
-    windowMs: checkInteger(`limits.${index}.windowMs`, each?.windowMs, 1, YEAR_MS),
-  }));
+  return Array.from(checkList("limits", limits, MAX_LIMITS), (each, index) => {
+    warnOfUnknownOptions("A limit", each, ["limit", "windowMs"]);
+    return {
+      limit: checkInteger(`limits.${index}.limit`, each?.limit, 1, MAX_QUOTA),
+      windowMs: checkInteger(`limits.${index}.windowMs`, each?.windowMs, 1, YEAR_MS),
+    };
+  });
+}
+
+/** Later than any charge, so that a refund without a time goes to the newest. */
+const LATEST = Number.MAX_SAFE_INTEGER;
+
+export function checkRefund(charge: RateLimitRefund | number): Required<RateLimitRefund> {
+  const { cost, chargedAt = LATEST } = typeof charge === "object" ? { ...charge } : { cost: charge };
+  // A whole decision is a refund too.
+  if (typeof charge === "object" && !("allowed" in { ...charge }))
+    warnOfUnknownOptions("limiter.refund", charge, ["cost", "chargedAt"]);
+  return { cost, chargedAt: checkInteger("chargedAt", chargedAt, 0, LATEST) };
 }
 
 /** A stored definition is this many random characters, which name its counters, and then its JSON. */

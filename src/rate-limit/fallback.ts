@@ -15,7 +15,10 @@ interface Count {
   blockedUntil: number;
 }
 
-/** Decides while Redis is away. Whatever the algorithm, it counts in fixed windows. */
+/**
+ * Decides while Redis is away. Whatever the algorithm, it counts in fixed windows.
+ * @internal
+ */
 export class Fallback {
   private readonly subjects = new LRUCache<string, Count>({
     maxSize: MAX_SUBJECTS,
@@ -62,7 +65,18 @@ export class Fallback {
     };
   }
 
+  /** Takes a charge of 1 off the windows that were open at the time. */
+  refund(subject: string, chargedAt: number): void {
+    for (const window of this.subjects.get(subject)?.windows ?? []) {
+      if (window.used > 0 && window.endsAt - window.windowMs <= chargedAt) window.used--;
+    }
+  }
+
   forget(subject: string): void {
     this.subjects.delete(subject);
+  }
+
+  forgetAll(): void {
+    this.subjects.clear();
   }
 }

@@ -11,6 +11,11 @@ export function namesKey(keyRoot: string): string {
   return `${keyRoot}limiter:names`;
 }
 
+/** A sorted set: each limiter defined in code, with its rules, by when it was last used. */
+export function codeDefinitionsKey(keyRoot: string): string {
+  return `${keyRoot}limiter:in-code`;
+}
+
 /** A hash: the stored definition, and a field for each subject that has limits of its own. */
 export function limiterKey(keyRoot: string, name: string, isInCode: boolean): string {
   // No path can spell ".", so no REST caller can redefine or drain the service's own limiter.
@@ -28,7 +33,12 @@ export function counterStem(limiter: string, generation: string, kind: string, w
   return `${limiter}:${generation}:${kind}${windowMs}:`;
 }
 
-/** The same for the key that shuts a subject out until it expires. */
+/** The same for a sorted set of the subject's open attempts, by when they began. */
+export function attemptsStem(limiter: string, generation: string): string {
+  return `${limiter}:${generation}:attempts:`;
+}
+
+/** The same for the key that shuts a subject out until it expires. It holds the reason. */
 export function blockStem(limiter: string, generation: string): string {
   return `${limiter}:${generation}:block:`;
 }

@@ -1,83 +1,143 @@
-import type { Batcher } from "../redis/batch.js";
 import type { Connection } from "../redis/connection.js";
 import type { ModuleContext } from "../redis/context.js";
-import { checkInteger, checkName, YEAR_MS } from "../support/checks.js";
-import { CorralError, type ErrorListener, isRedisOutage } from "../support/errors.js";
-import type { RateLimitDecision, RateLimitRefund, RateLimitStatus } from "./decision.js";
-import { checkLimits, MAX_QUOTA, type RateLimit } from "./definition.js";
-import { Fallback } from "./fallback.js";
-import { DEFINITION_FIELD, subjectField } from "./keys.js";
+import { scanKeys, startingWith } from "../redis/scan.js";
+import { checkInteger, checkName, checkOptionNames, DAY_MS, YEAR_MS } from "../support/checks.js";
+import { CorralError, type ErrorListener, invalidInput } from "../support/errors.js";
+import { Attempts } from "./attempts.js";
+import { Counters, newRequest, notDefined, type Observer } from "./counters.js";
+import {
+  BLOCK_REASONS,
+  type RateLimitAttempt,
+  type RateLimitDecision,
+  type RateLimitRefund,
+  type RateLimitStatus,
+} from "./decision.js";
+import { checkLimits, checkRefund, MAX_QUOTA, type RateLimit } from "./definition.js";
+import { subjectField } from "./keys.js";
 import type { Plan, Plans } from "./plans.js";
-import { asVerdicts, countOnes, storeOwnLimits, VERDICT_LENGTH, type Verdicts } from "./scripts.js";
-import type { DecisionCounts, LimiterStats } from "./stats.js";
+import { ATTEMPT_OPEN_MS, storeOwnLimits } from "./scripts.js";
+import { type Try, WaitingLines } from "./waiting-lines.js";
 
-/** Two tries can go on learning the definition and the subject's limits. The rest cover changes meanwhile. */
-const MAX_TRIES = 8;
-/** Later than any charge, so that a refund without a time goes to the newest. */
-const LATEST = Number.MAX_SAFE_INTEGER;
-
-interface Request {
-  action: keyof Plan["scripts"];
-  subject: string;
-  cost: number;
-  chargedAt: number;
-  /** The plan of the latest try. */
-  plan: Plan | undefined;
-  tries: number;
+export interface RateLimitWaitOptions {
+  /** Default 1. */
+  cost?: number;
+  /** After this long the call rejects with `WAIT_TIMEOUT`, uncharged. Default a minute, at most a day. */
+  timeoutMs?: number;
+  /** Ends the wait. The call rejects with the signal's reason, uncharged. */
+  signal?: AbortSignal;
 }
 
-type Outcome = RateLimitDecision | Promise<RateLimitDecision>;
+export interface RateLimitAttemptOptions {
+  /** How long to wait for the subject's open attempts, while they fill its limit. Default 5,000, at most 60,000. */
+  timeoutMs?: number;
+}
 
 /** One named rate limit, shared by every instance. Get one from `kit.limiter`. */
 export class Limiter {
   /** The toolkit's `onError`, for work that has no caller to reject. */
   readonly onError: ErrorListener;
   private readonly redis: Connection;
-  private readonly fallback = new Fallback();
-  private readonly batcher: Batcher<Request, Outcome>;
-  private stats: LimiterStats | undefined;
+  private readonly counters: Counters;
+  private readonly attempts: Attempts;
+  private readonly lines = new WaitingLines();
 
+  /** @internal */
   constructor(
+    /** The name that it was given. */
     readonly name: string,
     { redis, onError }: ModuleContext,
     private readonly plans: Plans,
-    private readonly counts: DecisionCounts,
+    private readonly observer: Observer,
   ) {
     this.redis = redis;
     this.onError = onError;
-    this.batcher = redis.batcher((requests) => this.run(requests));
+    this.counters = new Counters(name, redis, plans, observer);
+    this.attempts = new Attempts(this.counters, onError);
   }
 
   /** Charges `cost` to all of the subject's limits, or to none. A refusal resolves, with `allowed: false`. */
   consume(subject: string, cost = 1): Promise<RateLimitDecision> {
     // Not async: that would add two promises to every decision.
     try {
-      return this.submit(newRequest("consume", subject, cost));
+      return this.counters.submit(newRequest("consume", subject, cost));
     } catch (error) {
       return Promise.reject(error);
     }
   }
 
+  /** Resolves once the call is admitted and charged. A subject's calls in one process are admitted in order. */
+  async wait(subject: string, options: RateLimitWaitOptions = {}): Promise<RateLimitDecision> {
+    checkOptionNames(options, ["cost", "timeoutMs", "signal"]);
+    const { cost = 1, timeoutMs = 60_000, signal } = options;
+    checkName("subject", subject);
+    checkInteger("cost", cost, 1, MAX_QUOTA);
+    checkInteger("timeoutMs", timeoutMs, 0, DAY_MS);
+    if (signal !== undefined && !(signal instanceof AbortSignal))
+      throw invalidInput("signal", "must be an AbortSignal");
+    const tryOnce = async (): Promise<Try> => {
+      const decision = await this.counters.submit(newRequest("consumeIfFree", subject, cost));
+      return { decision, retryInMs: decision.retryAfterMs };
+    };
+    const giveBack = (charge: RateLimitDecision) => void this.refund(subject, charge).catch(this.onError);
+    const decision = await this.lines.join(subject, { tryOnce, timeoutMs, signal, giveBack });
+    if (decision) this.observer.decided(decision);
+    if (decision?.allowed) return decision;
+    throw new CorralError(
+      "WAIT_TIMEOUT",
+      `the limit had no room within ${timeoutMs} ms. Nothing was charged.`,
+    );
+  }
+
+  /**
+   * Begins a try at something that can be guessed, such as a password. If it is `allowed`, check the guess and
+   * call `succeed()` or `fail()`. Only failures use up the limit, and only a failure starts a block.
+   */
+  async attempt(subject: string, options: RateLimitAttemptOptions = {}): Promise<RateLimitAttempt> {
+    checkOptionNames(options, ["timeoutMs"]);
+    const { timeoutMs = 5_000 } = options;
+    const attempt = await this.attempts.begin(
+      subject,
+      checkInteger("timeoutMs", timeoutMs, 0, ATTEMPT_OPEN_MS),
+    );
+    this.observer.decided(attempt);
+    return attempt;
+  }
+
+  /** An attempt's `succeed` or `fail`, by its id, from any process. Only the first outcome counts. */
+  async finishAttempt(subject: string, id: string, outcome: { succeeded: boolean }): Promise<void> {
+    checkOptionNames(outcome, ["succeeded"]);
+    if (typeof outcome.succeeded !== "boolean") throw invalidInput("succeeded", "must be true or false");
+    await this.attempts.finish(subject, checkName("id", id), outcome.succeeded);
+  }
+
   /** Looks without charging. */
   async peek(subject: string): Promise<RateLimitStatus> {
-    const request = newRequest("peek", subject, 1);
-    const { cost, chargedAt, fallback, ...standing } = await this.submit(request);
+    const request = newRequest("peek", subject);
+    const { cost, chargedAt, fallback, ...standing } = await this.counters.submit(request);
     const { limits, ownLimits } = request.plan as Plan;
-    return { ...standing, limits: structuredClone(limits), hasOwnLimits: ownLimits !== "" };
+    const [remainingMs, stored] = request.details as [number, string];
+    const reason = BLOCK_REASONS.find((each) => each === stored) ?? "unknown";
+    return {
+      ...standing,
+      limits: structuredClone(limits),
+      hasOwnLimits: ownLimits !== "",
+      ...(remainingMs > 0 && { block: { reason, remainingMs } }),
+    };
   }
 
   /** Gives back a decision's charge if its window is still open, or a number from the current window. */
   async refund(subject: string, charge: RateLimitRefund | number = 1): Promise<void> {
-    const { cost, chargedAt = LATEST } = typeof charge === "object" ? { ...charge } : { cost: charge };
-    checkInteger("chargedAt", chargedAt, 0, LATEST);
-    if (cost !== 0) await this.submit(newRequest("refund", subject, cost, chargedAt));
+    const { cost, chargedAt } = checkRefund(charge);
+    if (cost === 0) return;
+    await this.counters.submit(newRequest("refund", subject, cost, chargedAt));
+    this.lines.wake(subject);
   }
 
   /** Shuts a subject out for `blockMs` from now, in place of any block it has. The limiter needs the option `blockMs`. */
   async block(subject: string, blockMs: number): Promise<void> {
     const request = newRequest("block", subject, checkInteger("blockMs", blockMs, 1, YEAR_MS));
     // Sent first, since the reply shows whether the definition that this process knows still stands.
-    await this.submit(request);
+    await this.counters.submit(request);
     if (request.plan?.blockMs !== undefined) return;
     throw new CorralError(
       "INVALID_SETTING",
@@ -85,23 +145,36 @@ export class Limiter {
     );
   }
 
+  /** Lifts a subject's block. What it has spent stays spent. */
+  async unblock(subject: string): Promise<void> {
+    await this.counters.submit(newRequest("unblock", subject));
+    this.lines.wake(subject);
+  }
+
   /** Forgets what the subject has spent, and lifts its block. Its own limits stay. */
   async reset(subject: string): Promise<void> {
-    this.fallback.forget(subject);
-    await this.submit(newRequest("reset", subject, 1));
+    this.counters.fallback.forget(subject);
+    await this.counters.submit(newRequest("reset", subject));
+    this.lines.wake(subject);
+  }
+
+  /** Resets every subject of every limiter of this name. It scans the whole server, so keep it off a request's path. */
+  async resetAll(): Promise<void> {
+    this.counters.fallback.forgetAll();
+    for await (const keys of scanKeys(this.redis, startingWith(`${this.plans.key}:`), undefined, 1_000)) {
+      if (keys.length > 0) await this.redis.command("UNLINK", ...keys);
+    }
   }
 
   /** Gives a subject limits in place of the limiter's, from its next request on any instance. */
   async setLimits(subject: string, limits: readonly RateLimit[]): Promise<{ created: boolean }> {
     const field = subjectField(checkName("subject", subject));
     const json = JSON.stringify(checkLimits(limits));
-    const added = await this.redis.run(
-      storeOwnLimits,
-      [this.plans.key],
-      [field, json, this.plans.inCode ? 0 : 1],
-    );
-    if (added === null) throw this.notDefined();
+    const { key, inCode } = this.plans;
+    const added = await this.redis.run(storeOwnLimits, [key], [field, json, inCode ? 0 : 1]);
+    if (added === null) throw notDefined(this.name);
     this.plans.learnOwnLimits(subject, json);
+    this.lines.wake(subject);
     return { created: added === 1 };
   }
 
@@ -110,108 +183,4 @@ export class Limiter {
     await this.redis.command("HDEL", this.plans.key, subjectField(checkName("subject", subject)));
     this.plans.learnOwnLimits(subject, "");
   }
-
-  private submit(request: Request): Promise<RateLimitDecision> {
-    if (++request.tries > MAX_TRIES) {
-      return Promise.reject(new CorralError("BUSY", "the limiter's rules keep changing. Try again."));
-    }
-    request.plan = this.plans.for(request.subject);
-    if (!request.plan) return this.submitOnceDefined(request);
-    const outcome =
-      request.action === "consume"
-        ? this.batcher.add(request, request.plan.id)
-        : this.run([request]).then(([only]) => only);
-    return outcome as Promise<RateLimitDecision>;
-  }
-
-  private async submitOnceDefined(request: Request): Promise<RateLimitDecision> {
-    const stored = await this.redis.command<string | null>("HGET", this.plans.key, DEFINITION_FIELD);
-    if (stored === null) throw this.notDefined();
-    this.plans.learnDefinition(stored);
-    return this.submit(request);
-  }
-
-  /** Runs requests that have one action and one plan in one script call. */
-  private async run(requests: Request[]): Promise<Outcome[]> {
-    const { action, chargedAt } = requests[0] as Request;
-    const plan = requests[0]?.plan as Plan;
-    const keys = [this.plans.key];
-    for (const { subject } of requests)
-      for (const stem of plan.stems) keys.push(stem + subjectField(subject));
-    const simple = action === "consume" && requests.every(({ cost }) => cost === 1) && plan.simple;
-    let reply: Verdicts;
-    try {
-      if (simple) {
-        reply = await this.redis.run(countOnes, keys, simple);
-      } else {
-        const { scripts, stored, ownLimits, layout } = plan;
-        const costs = JSON.stringify(requests.map(({ cost }) => cost));
-        reply = await this.redis.run(scripts[action], keys, [stored, ownLimits, layout, costs, chargedAt]);
-      }
-    } catch (error) {
-      const { onOutage } = plan;
-      if (action !== "consume" || onOutage === "refuse" || !isRedisOutage(error)) throw error;
-      return requests.map(({ subject, cost }) =>
-        cost > plan.maxCost
-          ? neverPasses(cost, plan)
-          : this.count(this.fallback.decide(onOutage, subject, cost, plan)),
-      );
-    }
-    if (typeof reply === "string") {
-      this.plans.learnDefinition(reply);
-      return requests.map((request) => this.submit(request));
-    }
-    const verdicts = simple ? asVerdicts(reply, (plan.limits[0] as RateLimit).windowMs) : reply;
-    return requests.map((request, index) =>
-      this.outcome(request, plan, verdicts, 1 + index * VERDICT_LENGTH),
-    );
-  }
-
-  private outcome(request: Request, plan: Plan, reply: (number | string)[], at: number): Outcome {
-    const retryAfterMs = reply[at] as number | string;
-    if (typeof retryAfterMs === "string") {
-      this.plans.learnOwnLimits(request.subject, retryAfterMs);
-      return this.submit(request);
-    }
-    if (request.cost > plan.maxCost && request.action === "consume") return neverPasses(request.cost, plan);
-    const { limit, windowMs } = plan.limits[reply[at + 3] as number] as RateLimit;
-    const decision = {
-      allowed: retryAfterMs === 0,
-      remaining: reply[at + 1] as number,
-      resetMs: reply[at + 2] as number,
-      retryAfterMs,
-      limit,
-      windowMs,
-      cost: retryAfterMs === 0 ? request.cost : 0,
-      chargedAt: reply[0] as number,
-      fallback: null,
-    };
-    return request.action === "consume" ? this.count(decision) : decision;
-  }
-
-  private count(decision: RateLimitDecision): RateLimitDecision {
-    this.stats ??= this.counts.of(this.name);
-    if (decision.allowed) this.stats.allowed++;
-    else this.stats.refused++;
-    if (decision.fallback) this.stats.fallback++;
-    return decision;
-  }
-
-  private notDefined(): CorralError {
-    return new CorralError(
-      "NOT_FOUND",
-      `there is no limiter named ${JSON.stringify(this.name)}. Define it first.`,
-    );
-  }
-}
-
-function newRequest(action: Request["action"], subject: string, cost: number, chargedAt = 0): Request {
-  checkName("subject", subject);
-  checkInteger("cost", cost, 1, MAX_QUOTA);
-  return { action, subject, cost, chargedAt, plan: undefined, tries: 0 };
-}
-
-function neverPasses(cost: number, { maxCost }: Plan): Promise<never> {
-  const detail = `a cost of ${cost} could never pass a limit of ${maxCost}. Lower the cost or raise the limit.`;
-  return Promise.reject(new CorralError("COST_TOO_HIGH", detail));
 }

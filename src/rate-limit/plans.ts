@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { COUNTER_KINDS, type CounterKind } from "./algorithms.js";
 import { GENERATION_LENGTH, type LimiterDefinition, parseStored, type RateLimit } from "./definition.js";
-import { blockStem, counterStem } from "./keys.js";
+import { attemptsStem, blockStem, counterStem } from "./keys.js";
 import { type CountOnesArgs, countingScripts } from "./scripts.js";
 
 /** A subject that is forgotten costs one more round trip on its next request. */
@@ -29,6 +29,11 @@ export interface Plan {
   stems: string[];
   /** For the script: where the subject starts in the first key, the limits, their windows, and `blockMs`. */
   layout: string;
+  /** The same with a `blockMs` of 0, under which a refusal starts no block. */
+  layoutWithoutBlocking: string;
+  attemptsStem: string;
+  /** Roughly the most work that one request gives the script. */
+  steps: number;
   scripts: ReturnType<typeof countingScripts>;
   /** The arguments of `countOnes`, if these rules are simple enough for it. */
   simple: CountOnesArgs | undefined;
@@ -37,6 +42,7 @@ export interface Plan {
 /**
  * What this process believes of one limiter's rules. Every script call checks the belief and corrects
  * it, so a change on another instance holds from the next request, and an outage finds the rules here.
+ * @internal
  */
 export class Plans {
   private stored = "";
@@ -99,6 +105,10 @@ export class Plans {
       blockMs,
       stems,
       layout: JSON.stringify([subjectAt, quotas, windows, blockMs ?? false]),
+      layoutWithoutBlocking: JSON.stringify([subjectAt, quotas, windows, blockMs === undefined ? false : 0]),
+      attemptsStem: attemptsStem(key, generation),
+      // A sliding window's log has up to 64 entries, which Lua walks in a few steps' time.
+      steps: stems.length * (kind === "sliding" ? 16 : 2),
       scripts: SCRIPTS[kind],
       simple: isSimple
         ? [stored, ownLimits, subjectAt, limit, windowMs, definition.aligned ? 1 : 0]

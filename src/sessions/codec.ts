@@ -1,11 +1,15 @@
+import { isUtf8 } from "node:buffer";
 import { isDeepStrictEqual } from "node:util";
+import { CorralError } from "../support/errors.js";
 import { toJson } from "../support/json.js";
 import type { Properties } from "./properties.js";
 
 /** connect-redis's `serializer` option. */
 export interface SessionSerializer {
+  /** Gives text, or a Buffer. */
   // biome-ignore lint/suspicious/noExplicitAny: each app has a session type of its own
   stringify(session: any): string;
+  /** Gets text, or a Buffer if `stringify` gave bytes that are not UTF-8. It may be async. */
   parse(text: string): unknown;
 }
 
@@ -20,6 +24,9 @@ export interface Codec {
   /** Whether two texts that differ hold the same value all the same. */
   isSame?(name: string, one: string, other: string): Promise<boolean>;
 }
+
+/** What a serializer gave, as JSON holds it. Version 0.1 left a Buffer to `JSON.stringify`. */
+type Serialized = string | { base64: string } | ReturnType<Buffer["toJSON"]>;
 
 function encodeEach(session: Properties, stored: (name: string, value: unknown) => unknown): Encoded {
   const encoded: Encoded = new Map();
@@ -37,19 +44,37 @@ export const jsonCodec = {
 
 export function codecFor(serializer: SessionSerializer = JSON): Codec {
   if (serializer === JSON) return jsonCodec;
-  const parse = async (name: string, text: string) => ((await serializer.parse(text)) as Properties)[name];
+  const stringify = (session: Properties) => toSerialized(serializer.stringify(session));
+  const parse = async (stored: Serialized) =>
+    (await serializer.parse(fromSerialized(stored) as string)) as Properties;
   return {
     // A serializer is written for whole sessions, so each property travels as one, with the cookie.
     encode: (session) =>
-      encodeEach(session, (name, value) => serializer.stringify({ cookie: session.cookie, [name]: value })),
+      encodeEach(session, (name, value) => stringify({ cookie: session.cookie, [name]: value })),
     async decode(json) {
-      const texts = Object.entries<string>(JSON.parse(json));
-      return Object.fromEntries(
-        await Promise.all(texts.map(async ([name, text]) => [name, await parse(name, text)])),
+      const stored = Object.entries<Serialized>(JSON.parse(json));
+      const parts = await Promise.all(stored.map(async ([name, text]) => [name, await parse(text)] as const));
+      const session = Object.fromEntries(parts.map(([name, part]) => [name, part[name]]));
+      const addsProperties = parts.some(([name, part]) =>
+        Object.keys(part).some((each) => each !== name && each !== "cookie"),
       );
+      // A default may depend on any other property, so such a `parse` must see them all.
+      return addsProperties ? parse(stringify(session)) : session;
     },
     // One that encrypts never gives the same text twice.
     isSame: async (name, one, other) =>
-      isDeepStrictEqual(await parse(name, JSON.parse(one)), await parse(name, JSON.parse(other))),
+      isDeepStrictEqual((await parse(JSON.parse(one)))[name], (await parse(JSON.parse(other)))[name]),
   };
+}
+
+function toSerialized(output: unknown): Serialized {
+  if (output instanceof Uint8Array) return { base64: Buffer.from(output).toString("base64") };
+  if (typeof output === "string") return output;
+  throw new CorralError("INVALID_SETTING", "serializer.stringify must return text or a Buffer.");
+}
+
+function fromSerialized(stored: Serialized): string | Buffer {
+  if (typeof stored === "string") return stored;
+  const bytes = "base64" in stored ? Buffer.from(stored.base64, "base64") : Buffer.from(stored.data);
+  return isUtf8(bytes) ? bytes.toString() : bytes;
 }

@@ -1,14 +1,14 @@
 import type { ModuleContext } from "../redis/context.js";
-import { DAY_MS, YEAR_MS } from "../support/checks.js";
+import { scanKeys, startingWith } from "../redis/scan.js";
+import { DAY_MS, warnOfUnknownOptions, YEAR_MS } from "../support/checks.js";
 import { hasCode, invalidInput } from "../support/errors.js";
 import { MAX_JSON_BYTES } from "../support/json.js";
 import { codecFor, jsonCodec, type SessionSerializer } from "./codec.js";
-import { idOf, rootOfStorePrefix, startingWith } from "./keys.js";
+import { idOf, rootOfStorePrefix } from "./keys.js";
 import { type Properties, userIdIn } from "./properties.js";
 import { parseOwn } from "./record.js";
-import { scanKeys } from "./scan.js";
 import { isKnown, readStock } from "./scripts.js";
-import { checkSettings, type Settings } from "./settings.js";
+import { checkSettings, DEFAULT_MAX_BYTES, type Settings } from "./settings.js";
 import { SessionStorage } from "./storage.js";
 
 export interface SessionImportOptions {
@@ -40,6 +40,15 @@ export interface SessionImportCounts {
   invalid: number;
 }
 
+const OPTION_NAMES = [
+  "prefix",
+  "targetPrefix",
+  "userIdField",
+  "serializer",
+  "absoluteTtlMs",
+  "dryRun",
+] satisfies (keyof SessionImportOptions)[];
+
 /** Instances still on the stock store can renew an original, so the memory of it must last longer than it shows. */
 const REMEMBER_EXTRA_MS = 30 * DAY_MS;
 
@@ -49,6 +58,7 @@ export async function importFromConnectRedis(
   { userIdPath, ttlMs }: Settings,
   options: SessionImportOptions,
 ): Promise<SessionImportCounts> {
+  warnOfUnknownOptions("importFromConnectRedis", options, OPTION_NAMES);
   const { prefix = "sess:", targetPrefix = prefix, serializer = JSON, dryRun = false } = options;
   const { userIdField = userIdPath.join("."), absoluteTtlMs = YEAR_MS } = options;
   if (typeof prefix !== "string" || typeof targetPrefix !== "string")
@@ -79,7 +89,7 @@ export async function importFromConnectRedis(
   }
 
   async function bringOver(key: string): Promise<"imported" | "skipped" | "invalid"> {
-    const [text, leftMs] = await redis.runBatched(readStock, [key], []);
+    const [text, leftMs] = await redis.runBatched(readStock, [key], [], { cost: DEFAULT_MAX_BYTES });
     if (text === null || leftMs === 0) return "skipped";
     const session = await understand(text).catch(() => undefined);
     if (!session) return "invalid";

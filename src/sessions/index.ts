@@ -1,5 +1,5 @@
 export type { SessionSerializer } from "./codec.js";
 export type { SessionImportCounts, SessionImportOptions } from "./import.js";
 export type { NewSession, Session, SessionChanges, SessionHolder } from "./properties.js";
-export { Sessions } from "./sessions.js";
+export { type DestroyAllOptions, Sessions } from "./sessions.js";
 export type { SessionSettings } from "./settings.js";

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { braced, FORMAT_VERSIONS } from "../redis/keyspace.js";
+import { startingWith } from "../redis/scan.js";
 
 /** The public id of a session: a digest of the secret id in its cookie, so that it cannot be made into one. */
 export function idOf(token: string): string {
@@ -11,11 +12,6 @@ export function rootOfStorePrefix(prefix: string): string {
   return `${prefix.replace(/:$/, "")}:v${FORMAT_VERSIONS.session}:`;
 }
 
-/** A SCAN pattern for the keys that start with `prefix`. */
-export function startingWith(prefix: string): string {
-  return `${prefix.replace(/[*?[\]\\]/g, "\\$&")}*`;
-}
-
 export class SessionKeys {
   readonly root: string;
 
@@ -23,7 +19,7 @@ export class SessionKeys {
     this.root = `${keyRoot}session:`;
   }
 
-  /** A hash. scripts.ts lists its fields. */
+  /** A hash. lua.ts lists its fields. */
   session(id: string): string {
     return this.root + braced(id);
   }

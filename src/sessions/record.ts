@@ -1,12 +1,11 @@
 import type { SessionHolder } from "./properties.js";
+import type { Holder } from "./scripts.js";
 
 /** A session as it is kept. */
 export interface SessionRecord {
   /** The top-level properties of `req.session`, as one JSON object. */
   json: string;
-  /** The absolute deadline, which never moves. 0 is none. */
-  endsAt: number;
-  /** The store's own field, which few reads need. `parseOwn` reads it. */
+  /** The store's own field, which few reads need whole. `parseOwn` reads it. */
   own: string;
 }
 
@@ -19,22 +18,22 @@ export function parseRecord(lines: string[]): SessionRecord | null {
     if (name[0] === '"') members += `${members && ","}${name}:${lines[index + 1]}`;
     else if (name === "own") own = lines[index + 1];
   }
-  return own === undefined ? null : { json: `{${members}}`, endsAt: Number.parseInt(own, 10), own };
+  return own === undefined ? null : { json: `{${members}}`, own };
 }
 
 export function parseOwn(own: string): { createdAt: number; userId: string | null } {
   const [, , createdAt, userId] = own.split("\t");
-  return { createdAt: Number(createdAt), userId: parseUserId(userId) };
+  return { createdAt: Number(createdAt), userId: userId ? JSON.parse(userId) : null };
 }
 
-export function parseHolder(stored: string | null): SessionHolder | null {
-  if (stored === null) return null;
-  const [user, granted] = stored.split("\t");
-  const userId = parseUserId(user);
+/** The session's idle life, or 0 for none. */
+export function idleMsIn(own: string): number {
+  return Number.parseInt(own.slice(own.indexOf("\t") + 1), 10);
+}
+
+export function parseHolder([own, granted]: Holder): SessionHolder | null {
+  if (own === null) return null;
+  const { userId } = parseOwn(own);
   const channels: unknown = granted && JSON.parse(granted);
   return Array.isArray(channels) ? { userId, channels } : { userId };
-}
-
-function parseUserId(stored: string | undefined): string | null {
-  return stored ? JSON.parse(stored) : null;
 }

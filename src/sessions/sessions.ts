@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { ModuleContext } from "../redis/context.js";
-import { checkName } from "../support/checks.js";
+import { checkName, warnOfUnknownOptions } from "../support/checks.js";
 import { toJson } from "../support/json.js";
 import { decodeCursor, type Page, type PageOptions, pageSize, toPage } from "../support/page.js";
 import { jsonCodec } from "./codec.js";
@@ -21,12 +21,23 @@ import {
 } from "./properties.js";
 import { checkSettings, type SessionSettings } from "./settings.js";
 import { endedAtOnce, SessionStorage, type StoredSession } from "./storage.js";
+import { UserFieldCheck } from "./user-field-check.js";
 import { ENTRY_FORM, idInEntry } from "./user-index.js";
+
+export interface DestroyAllOptions {
+  /** The session that stays, for "sign out my other devices": its `id`, or its secret such as `req.sessionID`. */
+  except?: string;
+}
+
+const CHANGEABLE = ["data", "userData", "channels"] satisfies (keyof SessionChanges)[];
+const CREATE_OPTIONS = ["userId", ...CHANGEABLE, "ttlMs", "absoluteTtlMs"];
 
 /** Sessions as hashes with a TTL. Parallel changes keep each other's fields, and a logout stays. */
 export class Sessions {
-  /** For `SessionStore`. It is not part of the stable surface. */
+  /** @internal For `SessionStore`. */
   readonly storage: SessionStorage;
+  /** @internal For `SessionStore`. */
+  readonly userFieldCheck: UserFieldCheck;
 
   constructor(
     private readonly context: Pick<ModuleContext, "redis" | "keyRoot" | "onError">,
@@ -38,11 +49,14 @@ export class Sessions {
       checkSettings(settings),
       context.onError,
     );
+    this.userFieldCheck = new UserFieldCheck(settings.userIdField !== undefined);
   }
 
   /** Signs a user in, always under a new id. `token` is the secret for the user to hold: see `idOf`. */
   async create(session: NewSession): Promise<Session & { token: string }> {
+    warnOfUnknownOptions("sessions.create", session, CREATE_OPTIONS);
     const properties = startingProperties(session, this.storage.settings);
+    this.userFieldCheck.noteUser();
     const life = properties[LIFE];
     const cookie = { originalMaxAge: cookieLifeMs(life), httpOnly: true, path: "/", sameSite: "lax" };
     const token = randomBytes(24).toString("base64url");
@@ -62,20 +76,20 @@ export class Sessions {
     return idOf(checkName("token", token));
   }
 
-  /** Null once it has ended. Does not renew it. */
+  /** The whole session, or null once it has ended. Does not renew it. */
   async get(id: string): Promise<Session | null> {
     const stored = await this.storage.readWithExpiry(checkName("id", id));
     return stored && this.view(stored);
   }
 
-  /** Does not renew it. */
+  /** Whether the session is live. Does not renew it. */
   async exists(id: string): Promise<boolean> {
-    return this.storage.exists(checkName("id", id));
+    return (await this.peek(id)) !== null;
   }
 
   /** Restarts the idle time and tells whose session it is, in one round trip. Null once it has ended. */
   async touch(id: string): Promise<SessionHolder | null> {
-    return this.storage.renew(checkName("id", id));
+    return this.storage.renewAndReadHolder(checkName("id", id));
   }
 
   /** Tells whose session it is and what it was granted, as `touch` does, without renewing it. */
@@ -85,6 +99,7 @@ export class Sessions {
 
   /** Changes the named fields alone, all or none, and restarts the idle time. Null once it has ended. */
   async update(id: string, changes: SessionChanges = {}): Promise<Session | null> {
+    warnOfUnknownOptions("sessions.update", changes, CHANGEABLE);
     const texts = propertiesFor(changes, this.storage.settings).map(
       ([name, value]) =>
         [name, value === null ? undefined : toJson("a field of the session", value)] as const,
@@ -100,6 +115,7 @@ export class Sessions {
 
   /** A user's live sessions, the latest sign-in first. */
   async list(user: UserId, options: PageOptions = {}): Promise<Page<Session>> {
+    warnOfUnknownOptions("sessions.list", options, ["limit", "cursor"]);
     const userId = checkUserId(user);
     const limit = pageSize(options);
     const after = options.cursor === undefined ? undefined : decodeCursor(options.cursor, ENTRY_FORM);
@@ -107,14 +123,20 @@ export class Sessions {
     for await (const entry of this.storage.users.live(userId, after)) {
       if (entries.push(entry) > limit) break;
     }
+    this.userFieldCheck.noteFound(entries.length);
     const { items, next } = toPage(entries, limit, (entry) => entry);
     const sessions = await Promise.all(items.map((entry) => this.get(idInEntry(entry))));
     return { items: sessions.filter((session): session is Session => session?.userId === userId), next };
   }
 
   /** Logs a user out everywhere, also on a full server. Tells how many sessions that ended. */
-  async destroyAll(user: UserId): Promise<number> {
-    return this.storage.users.endAll(checkUserId(user));
+  async destroyAll(user: UserId, options: DestroyAllOptions = {}): Promise<number> {
+    warnOfUnknownOptions("sessions.destroyAll", options, ["except"]);
+    const except = options?.except;
+    const keptIds = except === undefined ? [] : [checkName("except", except), idOf(except)];
+    const ended = await this.storage.users.endAll(checkUserId(user), keptIds);
+    this.userFieldCheck.noteFound(ended);
+    return ended;
   }
 
   /** Copies the live sessions that stock connect-redis wrote on this server. It is safe to run again. */

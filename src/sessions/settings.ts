@@ -1,4 +1,11 @@
-import { checkInteger, DAY_MS, MAX_ITEMS, MINUTE_MS, YEAR_MS } from "../support/checks.js";
+import {
+  checkInteger,
+  DAY_MS,
+  MAX_ITEMS,
+  MINUTE_MS,
+  warnOfUnknownOptions,
+  YEAR_MS,
+} from "../support/checks.js";
 import { invalidInput } from "../support/errors.js";
 import { MAX_JSON_BYTES } from "../support/json.js";
 
@@ -23,17 +30,24 @@ export interface Settings {
   maxBytes: number;
 }
 
+export const DEFAULT_MAX_BYTES = 64 * 1024;
+
+const SETTING_NAMES = [
+  "ttlMs",
+  "absoluteTtlMs",
+  "userIdField",
+  "maxPerUser",
+  "maxBytes",
+] satisfies (keyof SessionSettings)[];
+
 export function checkLife(field: string, ms: unknown): number {
   return checkInteger(field, ms, 1, YEAR_MS);
 }
 
-export function checkSettings({
-  ttlMs = 30 * MINUTE_MS,
-  absoluteTtlMs = 30 * DAY_MS,
-  userIdField = "userId",
-  maxPerUser,
-  maxBytes = 64 * 1024,
-}: SessionSettings): Settings {
+export function checkSettings(settings: SessionSettings): Settings {
+  warnOfUnknownOptions("createToolkit's sessions", settings, SETTING_NAMES);
+  const { ttlMs = 30 * MINUTE_MS, absoluteTtlMs = 30 * DAY_MS, userIdField = "userId" } = settings;
+  const { maxPerUser, maxBytes = DEFAULT_MAX_BYTES } = settings;
   if (typeof userIdField !== "string" || !/^(?!cookie(\.|$))[^.]+(\.[^.]+)*$/.test(userIdField)) {
     throw invalidInput("userIdField", "must name a property of the session, such as userId or passport.user");
   }

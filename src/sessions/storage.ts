@@ -1,18 +1,19 @@
 import { randomUUID } from "node:crypto";
+import { STEP_COST } from "../redis/batch.js";
 import type { Connection } from "../redis/connection.js";
-import { DAY_MS } from "../support/checks.js";
+import { scanKeys } from "../redis/scan.js";
 import { CorralError, type ErrorListener } from "../support/errors.js";
 import { MAX_JSON_BYTES } from "../support/json.js";
-import { HotPath } from "./hot-path.js";
 import { SessionKeys } from "./keys.js";
 import type { SessionHolder } from "./properties.js";
+import { ReadsAndRenewals } from "./reads-and-renewals.js";
 import { parseHolder, parseOwn, parseRecord, type SessionRecord } from "./record.js";
-import { scanKeys } from "./scan.js";
 import * as scripts from "./scripts.js";
 import type { Settings } from "./settings.js";
 import { UserIndex } from "./user-index.js";
+import { beginJoin, type WriteMode, type WritePlan, write } from "./write-scripts.js";
 
-export interface StoredSession extends Omit<SessionRecord, "own"> {
+export interface StoredSession extends Pick<SessionRecord, "json"> {
   id: string;
   userId: string | null;
   createdAt: number;
@@ -20,14 +21,22 @@ export interface StoredSession extends Omit<SessionRecord, "own"> {
   expiresAt: number;
 }
 
-export interface Write {
-  mode: scripts.WriteMode;
+/** The idle life that a call asks for. Without `idleMs`, the session keeps its own. */
+export interface IdleLife {
+  /** 0 for none. */
+  idleMs?: number;
+  /** From a caller that did not change the life: `idleMs` holds only if the session's is still this one. */
+  loadedIdleMs?: number;
+}
+
+export interface Write extends IdleLife {
+  mode: WriteMode;
   /** By property: its value as JSON, or undefined to remove it. */
   changes: Map<string, string | undefined>;
+  /** From a caller that did not change the cookie's settings: its cookie is written only over this one. */
+  loadedCookie?: string;
   /** The new user, or null for none. Left out, the user stays. */
   userId?: string | null;
-  /** 0 for none. Left out, the session keeps its own. */
-  idleMs?: number;
   /** Used if the session is new. `absoluteMs` is 0 for none. */
   start?: { token: string; absoluteMs: number };
   /** For an import: the time that the session has left, and how long to remember that it came. */
@@ -36,11 +45,16 @@ export interface Write {
   userSource?: { name: string; json: string };
 }
 
-/** Sessions by id, under one key root. The library's calls and the express-session store both stand on it. */
+/**
+ * Sessions by id, under one key root. The library's calls and the express-session store both stand on it.
+ * @internal
+ */
 export class SessionStorage {
   readonly keys: SessionKeys;
   readonly users: UserIndex;
-  private readonly hotPath: HotPath;
+  private readonly readsAndRenewals: ReadsAndRenewals;
+  /** Sessions are seldom near their limit, and a batch of full ones still takes under 20 ms. */
+  private readonly readCost: number;
 
   constructor(
     readonly redis: Connection,
@@ -49,70 +63,64 @@ export class SessionStorage {
     private readonly onError: ErrorListener,
   ) {
     this.keys = new SessionKeys(keyRoot);
-    this.hotPath = new HotPath(redis);
+    this.readCost = settings.maxBytes / 4;
+    this.readsAndRenewals = new ReadsAndRenewals(redis, this.readCost);
     this.users = new UserIndex(redis, this.keys, onError);
   }
 
   read(id: string): Promise<SessionRecord | null> {
-    return this.hotPath.read(this.keys.session(id)).then(parseRecord);
+    return this.readsAndRenewals.read(this.keys.session(id));
   }
 
   async readWithExpiry(id: string): Promise<StoredSession | null> {
-    return toStored(id, await this.redis.runBatched(scripts.readWithExpiry, [this.keys.session(id)], []));
-  }
-
-  async exists(id: string): Promise<boolean> {
-    return (await this.redis.runBatched(scripts.readToken, [this.keys.session(id)], [])) !== null;
-  }
-
-  /** Restarts the idle time, by default the session's own. Null if there is no such session. */
-  async renew(id: string, idleMs?: number): Promise<SessionHolder | null> {
-    const holder = await this.redis.runBatched(
-      scripts.renew,
-      [this.keys.session(id)],
-      idleMs ? [idleMs] : [],
-    );
-    return parseHolder(holder);
+    const keys = [this.keys.session(id)];
+    const state = await this.redis.runBatched(scripts.readWithExpiry, keys, [], { cost: this.readCost });
+    return this.toStored(id, state);
   }
 
   async readHolder(id: string): Promise<SessionHolder | null> {
     return parseHolder(await this.redis.runBatched(scripts.readHolder, [this.keys.session(id)], []));
   }
 
-  /** `renew`, for a caller that needs no reply and may have read the session's absolute deadline. */
-  touch(id: string, idleMs: number, endsAt = 0): Promise<unknown> {
-    // Near the deadline, Redis's clock must decide. The day allows for this machine's being wrong.
-    const isFarFromEnd = Date.now() + idleMs + DAY_MS < endsAt;
-    return isFarFromEnd ? this.hotPath.expire(this.keys.session(id), idleMs) : this.renew(id, idleMs);
+  async renewAndReadHolder(id: string): Promise<SessionHolder | null> {
+    return parseHolder(await this.redis.runBatched(scripts.renewAndReadHolder, [this.keys.session(id)], []));
   }
 
-  /** Gives null, having written nothing, if the mode forbids the write or a logout overtook it. */
+  /** Restarts the idle time. */
+  renew(id: string, { idleMs, loadedIdleMs }: IdleLife): Promise<unknown> {
+    const key = this.keys.session(id);
+    if (idleMs === undefined) return this.readsAndRenewals.renew(key);
+    const lives: [number] | [number, number] = loadedIdleMs === undefined ? [idleMs] : [idleMs, loadedIdleMs];
+    return this.redis.runBatched(scripts.renewFor, [key], lives);
+  }
+
+  /** Gives null if the mode forbids the write or a logout overtook it. */
   async write(id: string, request: Write): Promise<StoredSession | null> {
-    const { mode, userId, start } = request;
+    const { mode, userId, start, changes } = request;
     const plan = this.plan(request);
     const keys = [this.keys.session(id), ...(mode === "import" ? [this.keys.imported(id)] : [])];
     if (userId) {
       const suffix = `:${id}:${randomUUID().slice(0, 8)}`;
-      const joining = await this.redis.runBatched(scripts.beginJoin, keys, [
-        mode,
-        suffix,
-        start?.absoluteMs ?? 0,
-      ]);
+      const joining = await this.redis.runBatched(beginJoin, keys, [mode, suffix, start?.absoluteMs ?? 0]);
       if (!joining) return null;
       await this.users.add(userId, ...joining);
       [plan.entry, plan.endsAt] = joining.map(String);
     }
 
-    const reply = await this.redis.runBatched(scripts.write, keys, [mode, JSON.stringify(plan)]);
-    if (reply === "too large") throw this.tooLarge();
-    if (!reply) return null;
+    const cost = this.readCost + 2 * STEP_COST * changes.size;
+    const reply = await this.redis.runBatched(write, keys, [mode, JSON.stringify(plan)], { cost });
+    if (!Array.isArray(reply)) {
+      if (userId) await this.users.forget(userId, [plan.entry as string]);
+      if (reply === "too large") throw this.tooLarge();
+      return null;
+    }
     const [state, formerUserId, formerEntry] = reply;
     if (userId !== undefined && formerUserId && formerEntry)
       await this.users.forget(JSON.parse(formerUserId), [formerEntry]);
     const { maxPerUser } = this.settings;
     // The session is written, so the call succeeds. The user's next sign-in applies the cap again.
     if (userId && maxPerUser) await this.users.keepNewest(userId, maxPerUser).catch(this.onError);
-    return toStored(id, state);
+    return this.toStored(id, state).catch(writtenButUnread);
   }
 
   async destroy(id: string): Promise<boolean> {
@@ -133,15 +141,26 @@ export class SessionStorage {
     }
   }
 
-  private plan({ changes, userId, idleMs, start, imported, userSource }: Write): scripts.WritePlan {
+  private async toStored(id: string, [lines, expiresAt]: scripts.State): Promise<StoredSession | null> {
+    const record =
+      lines === null
+        ? await this.readsAndRenewals.readWide(this.keys.session(id))
+        : parseRecord(lines.split("\n"));
+    return record && { id, json: record.json, ...parseOwn(record.own), expiresAt };
+  }
+
+  private plan(request: Write): WritePlan {
+    const { changes, userId, idleMs, loadedIdleMs, loadedCookie, start, imported, userSource } = request;
     const fields = [...changes].map(([name, json = ""]) => [JSON.stringify(name), json] as const);
     const length = fields.reduce((sum, [name, json]) => (json ? sum + name.length + json.length : sum), 0);
     // Redis counts exactly. This spares it what is far too large, with room for an imported one to shrink.
-    if (length > Math.max(this.settings.maxBytes, MAX_JSON_BYTES)) throw this.tooLarge();
+    if (length > MAX_JSON_BYTES) throw this.tooLarge();
     return {
       changes: Object.fromEntries(fields),
       maxBytes: String(this.settings.maxBytes),
       idleMs: idleMs?.toString(),
+      loadedIdleMs: loadedIdleMs?.toString(),
+      loadedCookie,
       token: JSON.stringify(start?.token),
       absoluteMs: start?.absoluteMs.toString(),
       userId: userId === null ? "" : JSON.stringify(userId),
@@ -160,13 +179,13 @@ export class SessionStorage {
   }
 }
 
-function toStored(id: string, [lines, expiresAt]: scripts.State): StoredSession | null {
-  const record = parseRecord(lines.split("\n"));
-  return record && { id, json: record.json, endsAt: record.endsAt, ...parseOwn(record.own), expiresAt };
+/** The read's own error might say that nothing was written. */
+function writtenButUnread(cause: unknown): never {
+  throw new CorralError("REDIS_NO_REPLY", "the session was written, but could not be read back.", {}, cause);
 }
 
 /** What a sign-in reports when "log out everywhere" overtook it: the session began, and is over. */
 export function endedAtOnce(id: string, userId: string, properties: object): StoredSession {
   const now = Date.now();
-  return { id, json: JSON.stringify(properties), userId, createdAt: now, endsAt: now, expiresAt: now };
+  return { id, json: JSON.stringify(properties), userId, createdAt: now, expiresAt: now };
 }

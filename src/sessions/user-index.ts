@@ -1,7 +1,7 @@
 import type { Connection } from "../redis/connection.js";
 import type { ErrorListener } from "../support/errors.js";
 import type { SessionKeys } from "./keys.js";
-import { addEntry, destroyOfUser, standingOf } from "./scripts.js";
+import { addEntry, destroyOfUser, stateOfEntry } from "./scripts.js";
 
 /** The microsecond of signing in, the session's id, and a random part. */
 export const ENTRY_FORM = /^\d{16}:[\w-]{22}:[\w-]+$/;
@@ -19,6 +19,7 @@ export function idInEntry(entry: string): string {
  * write the session only if the mark is still there. With two, A would add its entry, B would log out
  * everywhere and find no session yet, and A would then write a session that no index lists.
  * No entry is used twice, so one that was seen dead can be removed at any later time.
+ * @internal
  */
 export class UserIndex {
   constructor(
@@ -33,7 +34,7 @@ export class UserIndex {
       [this.keys.user(userId)],
       [entry, endsAt, SAMPLE_SIZE],
     );
-    await this.sift(userId, sample);
+    await this.keepLive(userId, sample);
   }
 
   /** Never fails: a dead entry does no harm, and a later look removes it. */
@@ -46,7 +47,7 @@ export class UserIndex {
   async *live(userId: string, after?: string): AsyncGenerator<string> {
     for (let from = after; ; ) {
       const entries = await this.range(userId, from ? `(${from}` : "+", "-", "REV");
-      yield* await this.sift(userId, entries);
+      yield* await this.keepLive(userId, entries);
       if (entries.length < STEP) return;
       from = entries.at(-1);
     }
@@ -58,11 +59,13 @@ export class UserIndex {
     await this.end(userId, entries.slice(count));
   }
 
-  async endAll(userId: string): Promise<number> {
+  /** Tells how many sessions it ended. Those in `keptIds` stay. */
+  async endAll(userId: string, keptIds: string[]): Promise<number> {
     let ended = 0;
     for (let from = "-"; ; ) {
       const entries = await this.range(userId, from, "+");
-      ended += await this.end(userId, entries);
+      const others = entries.filter((entry) => !keptIds.includes(idInEntry(entry)));
+      ended += await this.end(userId, others);
       if (entries.length < STEP) return ended;
       from = `(${entries.at(-1)}`;
     }
@@ -80,13 +83,13 @@ export class UserIndex {
   }
 
   /** Removes the dead among `entries`, and gives the live. */
-  private async sift(userId: string, entries: string[]): Promise<string[]> {
-    const standings = await Promise.all(
-      entries.map((entry) => this.redis.runBatched(standingOf, [this.sessionOf(entry)], [entry])),
+  private async keepLive(userId: string, entries: string[]): Promise<string[]> {
+    const states = await Promise.all(
+      entries.map((entry) => this.redis.runBatched(stateOfEntry, [this.sessionOf(entry)], [entry])),
     );
-    const dead = entries.filter((_, index) => standings[index] === "dead");
+    const dead = entries.filter((_, index) => states[index] === "dead");
     await this.forget(userId, dead);
-    return entries.filter((_, index) => standings[index] === "live");
+    return entries.filter((_, index) => states[index] === "live");
   }
 
   private range(userId: string, from: string, to: string, ...order: string[]): Promise<string[]> {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { startApp } from "../support/app.js";
 import { keysMatching, newPrefix, openKit, openKits, startRedis } from "../support/stores.js";
 
 const HOUR = 3_600_000;
@@ -15,7 +16,7 @@ describe.each(["fixed-window", "sliding-window", "token-bucket"] as const)("%s",
     expect(second.allowed).toBe(true);
     expect(first).toMatchObject({ allowed: false, remaining: 0, resetMs: HOUR, retryAfterMs: HOUR });
     await expect
-      .poll(() => keysMatching(kits[0].connections.state, `${prefix}:*`))
+      .poll(() => keysMatching(kits[0].connections.state, `${prefix}:v1:limiter:{login}*`))
       .toEqual([`${prefix}:v1:limiter:{login}::block:{ann}`]);
 
     const [later, other] = await Promise.all([b.consume("ann"), b.consume("bo")]);
@@ -68,6 +69,37 @@ test("block() needs blockMs, and finds it when another instance has just added i
   expect((await b.limiter("login").consume("ann")).allowed).toBe(false);
   await expect(a.limiter("login").block("ann", 0)).rejects.toThrow(/blockMs must/);
   expect(() => a.limiter("login", { limits: hourly, blockMs: -1 })).toThrow(/blockMs must/);
+});
+
+test("a look tells why a subject is blocked, and unblock keeps what was spent", async () => {
+  const limiter = openKit().limiter("login", { limits: hourly, blockMs: 9 * HOUR });
+  await burst(limiter, 3);
+  const { block } = await limiter.peek("ann");
+  expect([block.reason, block.remainingMs > 8 * HOUR]).toEqual(["over-limit", true]);
+  await limiter.block("ann", HOUR);
+  expect((await limiter.peek("ann")).block.reason).toBe("manual");
+  await limiter.unblock("ann");
+  const after = await limiter.peek("ann");
+  expect([after.block, after.remaining]).toEqual([undefined, 0]);
+});
+
+test("over HTTP a subject is blocked and unblocked, and a limiter without blocks says so", async () => {
+  const { api, kit } = await startApp();
+  await kit.limiters.define("api", { limits: hourly, blockMs: 0 });
+  await kit.limiters.define("plain", { limits: hourly });
+  const path = (name) => `/v1/limiters/${name}/subjects/ann/block`;
+  const consume = () => api.post("/v1/limiters/api/consume").send({ subject: "ann" });
+  await api.put(path("api")).send({ blockMs: HOUR }).expect(204);
+  await consume().expect(429);
+  expect((await api.get("/v1/limiters/api/subjects/ann")).body.block.reason).toBe("manual");
+  await api.delete(path("api")).expect(204);
+  await consume().expect(200);
+  await api.put(path("api")).send({ blockMs: 0 }).expect(400);
+  await api
+    .put(path("plain"))
+    .send({ blockMs: HOUR })
+    .expect(400, /has blockMs/);
+  await api.put(path("none")).send({ blockMs: HOUR }).expect(404);
 });
 
 test("the local fallback blocks too", async () => {

@@ -167,3 +167,35 @@ test("bad input is refused by field, and calls reject", async () => {
   await expect(limiter.setLimits("ann", [])).rejects.toThrow(/limits must/);
   await expect(kit.limiter("unknown").consume("ann")).rejects.toMatchObject({ code: "NOT_FOUND" });
 });
+
+test("consume, reset and consume in one tick keep their order, however the rules are learnt", async () => {
+  const [kit, other] = openKits(2);
+  const limits = [{ limit: 5, windowMs: 60_000 }];
+  const remainingAfter = async (limiter) => {
+    const calls = [
+      limiter.consume("ann"),
+      limiter.consume("ann", 2),
+      limiter.reset("ann"),
+      limiter.consume("ann"),
+    ];
+    const [, , , last] = await Promise.all(calls);
+    return [last.remaining, (await limiter.peek("ann")).remaining];
+  };
+  expect(await remainingAfter(kit.limiter("in code", { limits }))).toEqual([4, 4]);
+  await other.limiters.define("stored", { limits });
+  expect(await remainingAfter(kit.limiter("stored"))).toEqual([4, 4]);
+  await other.limiters.define("stored", { limits: [{ limit: 9, windowMs: 60_000 }] });
+  expect(await remainingAfter(kit.limiter("stored"))).toEqual([8, 8]);
+  await other.limiter("stored").setLimits("ann", [{ limit: 20, windowMs: 60_000 }]);
+  expect(await remainingAfter(kit.limiter("stored"))).toEqual([19, 19]);
+});
+
+test("stats count each name's decisions, and sum the names past a hundred", async () => {
+  const kit = openKit();
+  const options = { limits: [{ limit: 1, windowMs: 60_000 }] };
+  await kit.limiter("looked at", options).peek("ann");
+  await Promise.all([1, 2, 3].map(() => kit.limiter("api", options).consume("ann")));
+  expect(kit.limiters.stats()).toEqual([{ name: "api", allowed: 1, refused: 2, fallback: 0 }]);
+  await Promise.all(Array.from({ length: 105 }, (_, n) => kit.limiter(`n${n}`, options).consume("ann")));
+  expect(kit.limiters.stats().slice(100)).toEqual([{ name: "(other)", allowed: 6, refused: 0, fallback: 0 }]);
+});

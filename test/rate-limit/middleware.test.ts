@@ -33,6 +33,61 @@ test("an address has one key however it is written, and an IPv6 subnet shares on
   expect([ipKey(undefined), ipKey("nonsense")]).toEqual(["unknown", "unknown"]);
 });
 
+test("IPv4 callers that arrive inside IPv6 are counted apart", () => {
+  const carriers = [
+    "64:ff9b::808:808",
+    "::ffff:0:808:808",
+    "2002:808:808:1::1",
+    "2001:0:4136:e378:8000:63bf:f7f7:f7f7",
+  ];
+  for (const address of carriers) expect(ipKey(address)).toBe("8.8.8.8");
+  expect(ipKey("64:ff9b::909:909")).toBe("9.9.9.9");
+  expect(ipKey("64:ff9b:1::808:808")).not.toBe(ipKey("64:ff9b:1::909:909"));
+});
+
+test("legacyHeaders tell the limiter with the least left, and are off by default", async () => {
+  const kit = openKit();
+  const legacy = (name, limit) => rateLimit(kit.limiter(name, perMinute(limit)), { legacyHeaders: true });
+  const client = behind(legacy("a", 9), legacy("b", 1), legacy("c", 5));
+  const { headers, body } = await client
+    .get("/200")
+    .expect("X-RateLimit-Limit", "1")
+    .expect("X-RateLimit-Remaining", "0");
+  expect(Math.abs(headers["x-ratelimit-reset"] - body.rateLimit.chargedAt / 1_000 - 60)).toBeLessThan(10);
+  await client.get("/200").expect(429).expect("X-RateLimit-Limit", "1");
+  const plain = await behind(rateLimit(kit.limiter("d", perMinute(1)))).get("/200");
+  expect(plain.headers["x-ratelimit-limit"]).toBeUndefined();
+});
+
+test("a function picks the limiter for each request", async () => {
+  const kit = openKit();
+  const plans = { free: kit.limiter("free", perMinute(1)), pro: kit.limiter("pro", perMinute(9)) };
+  const client = behind(rateLimit(async (req) => plans[req.query.plan]));
+  await client.get("/200?plan=free").expect(200);
+  await client.get("/200?plan=free").expect(429);
+  await client.get("/200?plan=pro").expect(200).expect("RateLimit-Policy", '"pro";q=9;w=60');
+  await client.get("/200?plan=none").expect(500, /takes a limiter/);
+});
+
+test.each(["60000", 200_000 / 3])("the store takes a windowMs of %j, and resets all", async (windowMs) => {
+  const kit = openKit();
+  const [store, other] = ["api", "api2"].map((name) => new RateLimitStore({ kit, name }));
+  const client = behind(expressRateLimit({ store, windowMs, limit: 1 }));
+  other.init({ windowMs });
+  await other.increment("bo");
+  await client.get("/200").expect(200);
+  await client.get("/200").expect(429);
+  await store.resetAll();
+  await client.get("/200").expect(200);
+  expect((await other.get("bo")).totalHits).toBe(1);
+});
+
+test("a window that the store cannot keep is named in every call", async () => {
+  const store = new RateLimitStore({ kit: openKit() });
+  expect(() => store.init({ windowMs: "15m" })).toThrow(/windowMs from 1/);
+  await expect(store.increment("ann")).rejects.toThrow(/windowMs from 1.*not 15m/);
+});
+
 test("the middleware sets the standard headers, and refuses with a problem", async () => {
   const client = behind(rateLimit(openKit().limiter("api", perMinute(1))));
   const { body } = await client.get("/200").expect(200).expect("RateLimit", '"api";r=0;t=60');
@@ -115,7 +170,7 @@ test("with the store from redis-corral/express, two processes admit 5 of 40 para
 test("another package's options and an impossible cost are refused at set-up", () => {
   const kit = openKit();
   const limiter = kit.limiter("api", perMinute(1));
-  expect(() => rateLimit(limiter, { keyGenerator: () => "ann" })).toThrow(/keyGenerator is not an option/);
+  expect(() => rateLimit(limiter, { keyGenerator: () => "ann" })).toThrow(/keyGenerator is not one of/);
   expect(() => rateLimit(limiter, { cost: 0 })).toThrow(/cost must be/);
   expect(() => kit.limiter("api", { ...perMinute(1), blockDuration: 60 })).toThrow(/blockDuration is not/);
 });

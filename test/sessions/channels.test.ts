@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { clientFor, startApp } from "../support/app.js";
-import { openKit } from "../support/stores.js";
+import { SessionStore } from "../../routes/index.js";
+import { clientFor } from "../support/app.js";
+import { openKit, startApp } from "./support.js";
 
 test("a backend grants, replaces and withdraws channels, and the user can do none of that", async () => {
   const { api, url, kit } = await startApp();
@@ -36,6 +37,16 @@ test("a backend grants, replaces and withdraws channels, and the user can do non
   expect(await kit.sessions.peek(body.id)).toEqual({ userId: "ann" });
   await kit.sessions.destroy(body.id);
   expect(await kit.sessions.peek(body.id)).toBeNull();
+});
+
+test("a session loses its channels when another user signs in to it", async () => {
+  const kit = openKit();
+  const store = new SessionStore({ kit });
+  const { id, token } = await kit.sessions.create({ userId: "ann", channels: ["team:7"] });
+  await store.set(token, Object.assign(await store.get(token), { theme: "dark" }));
+  expect(await kit.sessions.peek(id)).toEqual({ userId: "ann", channels: ["team:7"] });
+  await store.set(token, Object.assign(await store.get(token), { userId: "bo" }));
+  expect(await kit.sessions.peek(id)).toEqual({ userId: "bo" });
 });
 
 test("bad channels are refused by name, and nothing is written", async () => {

@@ -1,8 +1,8 @@
 import { RedisStore } from "connect-redis";
 import { expect, test } from "vitest";
 import { corral } from "../support/command.js";
-import { newPrefix, openKit, startRedis, stores } from "../support/stores.js";
-import { cookieFor, MINUTE, msLeft, openClient, openStore, startSite } from "./support.js";
+import { newPrefix, startRedis, stores } from "../support/stores.js";
+import { cookieFor, MINUTE, msLeft, openClient, openKit, openStore, startSite } from "./support.js";
 
 const runImport = (args, REDIS_URL = stores.redis) => corral(["sessions", "import", ...args], { REDIS_URL });
 

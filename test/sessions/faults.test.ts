@@ -1,10 +1,9 @@
 import { expect, test } from "vitest";
-import { startApp } from "../support/app.js";
 import { printed, stopChild } from "../support/child.js";
 import { startProxy } from "../support/fault-proxy.js";
 import { startNode } from "../support/processes.js";
-import { keysMatching, newPrefix, openKit, startRedis, stores } from "../support/stores.js";
-import { command } from "./support.js";
+import { keysMatching, newPrefix, startRedis, stores } from "../support/stores.js";
+import { command, openKit, startApp } from "./support.js";
 
 test("a process killed amid logins leaves no key without a TTL, and no session outside its index", async () => {
   const prefix = newPrefix();

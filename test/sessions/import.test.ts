@@ -1,7 +1,7 @@
 import { RedisStore } from "connect-redis";
 import { expect, test } from "vitest";
-import { write } from "../../src/sessions/scripts.js";
-import { newPrefix, openKit, openKits } from "../support/stores.js";
+import { write } from "../../src/sessions/write-scripts.js";
+import { newPrefix } from "../support/stores.js";
 import {
   command,
   cookieFor,
@@ -10,6 +10,8 @@ import {
   MINUTE,
   msLeft,
   openClient,
+  openKit,
+  openKits,
   openStore,
   startSite,
 } from "./support.js";

@@ -1,12 +1,11 @@
 import { expect, test } from "vitest";
-import { startApp } from "../support/app.js";
-import { keysMatching, openKit } from "../support/stores.js";
-import { command, keyOf, MINUTE } from "./support.js";
+import { command, keyOf, keysOf, MINUTE, openKit, rootOf, startApp } from "./support.js";
 
-const indexOf = (kit, userId) => kit.sessions.storage.keys.user(userId);
+const indexOf = (kit, userId) => `${rootOf(kit)}user:{${userId}}`;
 
 test("a session ends after its idle time, and then no call makes a key", async () => {
-  const { sessions, connections } = openKit();
+  const kit = openKit();
+  const { sessions } = kit;
   const { id } = await sessions.create({ userId: "ann", ttlMs: 50 });
   await expect.poll(() => sessions.exists(id)).toBe(false);
   const calls = [
@@ -17,7 +16,7 @@ test("a session ends after its idle time, and then no call makes a key", async (
   ];
   expect(await Promise.all(calls)).toEqual([null, null, null, false]);
   expect((await sessions.list("ann")).items).toEqual([]);
-  expect(await keysMatching(connections.state, `${sessions.storage.keys.root}*`)).toEqual([]);
+  expect(await keysOf(kit)).toEqual([]);
 });
 
 test("a hash that has lost the store's own field is no session", async () => {

@@ -1,10 +1,21 @@
 import { once } from "node:events";
 import { RedisStore } from "connect-redis";
 import { describe, expect, test } from "vitest";
-import { addEntry, write } from "../../src/sessions/scripts.js";
-import { startApp } from "../support/app.js";
-import { keysMatching, newPrefix, openKits } from "../support/stores.js";
-import { holdBefore, openClient, openStore, startSite } from "./support.js";
+import { addEntry } from "../../src/sessions/scripts.js";
+import { write } from "../../src/sessions/write-scripts.js";
+import { newPrefix } from "../support/stores.js";
+import {
+  DAY,
+  holdBefore,
+  keysOf,
+  msLeft,
+  near,
+  openClient,
+  openKits,
+  openStore,
+  startApp,
+  startSite,
+} from "./support.js";
 
 const ours = (prefix) => openStore({ prefix });
 const stock = (prefix) => new RedisStore({ client: openClient(), prefix });
@@ -38,6 +49,32 @@ describe("during a slow request that changes the session", () => {
     const slowRequestsCopy = { userId: "ann", coupon: "X", theme: "dark" };
     expect(await afterSlowRequest(stock, logOut)).toEqual(slowRequestsCopy);
     expect(await afterSlowRequest(stock, change)).toEqual(slowRequestsCopy);
+  });
+});
+
+describe.each([
+  ["changes the session", { theme: "dark" }],
+  ["only renews it", {}],
+])("a slow request that %s", (_, slowChange) => {
+  test.each([
+    ["a longer maxAge", 30 * DAY, { remember: true }],
+    ["a shorter maxAge", 40_000, { remember: false }],
+    ["a maxAge that was the only change", 30 * DAY, {}],
+  ])("does not undo %s", async (_, maxAge, change) => {
+    const prefix = `${newPrefix()}:`;
+    const store = ours(prefix);
+    const [a, b] = [await startSite(store), await startSite(ours(prefix))];
+    const cookie = await a.login({ userId: "ann" });
+    const [{ id }] = (await store.sessions.list("ann")).items;
+    const slow = a.post("/?slow", cookie, slowChange).then();
+    await a.slow.entered;
+    await b.post(`/?maxAge=${maxAge}`, cookie, change);
+    a.slow.open();
+    await slow;
+    expect(await msLeft(store, id)).toEqual(near(maxAge));
+    expect(await b.maxAge(cookie)).toEqual(near(maxAge));
+    expect(await b.read(cookie)).toEqual({ userId: "ann", ...slowChange, ...change });
+    expect(await msLeft(store, id)).toEqual(near(maxAge));
   });
 });
 
@@ -95,7 +132,7 @@ test("logging out everywhere ends a login that has reached the index", async () 
   await b.sessions.destroyAll("ann");
   held.open();
   expect(await b.sessions.exists((await login).id)).toBe(false);
-  expect(await keysMatching(b.connections.state, `${b.sessions.storage.keys.root}*`)).toEqual([]);
+  expect(await keysOf(b)).toEqual([]);
 });
 
 test.each([

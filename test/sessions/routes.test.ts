@@ -2,11 +2,11 @@ import { sign } from "cookie-signature";
 import express from "express";
 import session from "express-session";
 import request from "supertest";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { createApp } from "../../routes/index.js";
-import { API_KEY, clientFor, SESSION_SECRET, startApp } from "../support/app.js";
-import { keysMatching, newPrefix, openKit } from "../support/stores.js";
-import { DAY, keyOf, MINUTE, msLeft } from "./support.js";
+import { API_KEY, clientFor, SESSION_SECRET } from "../support/app.js";
+import { newPrefix } from "../support/stores.js";
+import { DAY, keyOf, keysOf, MINUTE, msLeft, openKit, startApp } from "./support.js";
 
 test("a session is a hash with a TTL, read by id or by cookie, and over after logout", async () => {
   const { api, url, kit } = await startApp();
@@ -40,7 +40,7 @@ test("a session is a hash with a TTL, read by id or by cookie, and over after lo
     .send({ data: { a: 1 } })
     .expect(404);
   await api.delete(`/v1/sessions/${stored.id}`).expect(204);
-  expect(await keysMatching(kit.connections.state, `${kit.sessions.storage.keys.root}*`)).toEqual([]);
+  expect(await keysOf(kit)).toEqual([]);
 });
 
 test("PATCH sets and removes top-level fields, and the user writes only userData", async () => {
@@ -154,6 +154,24 @@ test("a user's sessions are listed in pages and ended together, and a listed id 
   await api.get("/v1/sessions").query({ userId: "a{n}n" }).expect(200, { items: [], next: null });
 });
 
+test("signing out the other devices keeps the named session", async () => {
+  const { api, signIn, kit } = await startApp();
+  const [here, other] = [await signIn("ann"), await signIn("ann")];
+  await api.delete("/v1/sessions").query({ userId: "ann", except: here.sessionId }).expect(204);
+  await other.get("/v1/session").expect(401);
+  await here.get("/v1/session").expect(200);
+  await expect(kit.sessions.destroyAll("ann", { except: null })).rejects.toThrow(/except must be/);
+  expect(await kit.sessions.destroyAll("ann")).toBe(1);
+});
+
+test("the cookie has a Max-Age, so a clock that is behind does not expire it", async () => {
+  const { api } = await startApp();
+  vi.useFakeTimers({ now: Date.now() - 10 * MINUTE, toFake: ["Date"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const { headers } = await api.post("/v1/sessions").send({ userId: "ann", absoluteTtlMs: 5 * MINUTE });
+  expect(headers["set-cookie"][0]).toContain("; Max-Age=301;");
+});
+
 test("signing in gives a new id, whatever cookie comes with the request", async () => {
   const { api, signIn } = await startApp();
   const ann = await signIn("ann");
@@ -167,7 +185,7 @@ test("signing in gives a new id, whatever cookie comes with the request", async 
 });
 
 test("bad input and a session past 64 kB are refused, and change nothing", async () => {
-  const { api, signIn } = await startApp();
+  const { api, signIn, kit } = await startApp();
   for (const bad of [
     { userId: "" },
     { ttlMs: 0 },
@@ -187,7 +205,7 @@ test("bad input and a session past 64 kB are refused, and change nothing", async
     .send({ userId: "ann", data: { a: "é".repeat(33_000) } })
     .expect(413);
   expect(big.headers["set-cookie"]).toBeUndefined();
-  await api.get("/v1/sessions?userId=ann").expect(200, { items: [], next: null });
+  expect(await keysOf(kit)).toEqual([]);
 
   const ann = await signIn("ann");
   await ann

@@ -1,24 +1,25 @@
-import { once } from "node:events";
 import { promisify } from "node:util";
+import { deserialize, serialize } from "node:v8";
 import { RedisStore } from "connect-redis";
 import { expect, test } from "vitest";
 import { SessionStore } from "../../routes/index.js";
-import { keysMatching, newPrefix, openKit } from "../support/stores.js";
+import { newPrefix } from "../support/stores.js";
 import {
   command,
   cookieFor,
   DAY,
   keyOf,
+  keysOf,
   MINUTE,
   msLeft,
+  near,
   openClient,
+  openKit,
   openStore,
   startSite,
 } from "./support.js";
 
 const left = (store, sid) => msLeft(store, store.sessions.idOf(sid));
-const near = (ms) => expect.toSatisfy((actual) => actual <= ms && actual > ms - 30_000);
-const keysOf = ({ sessions: { storage } }) => keysMatching(storage.redis, `${storage.keys.root}*`);
 
 test.each(["promise", "callback"])("every connect-redis method works in %s form", async (form) => {
   const prefix = newPrefix();
@@ -151,6 +152,101 @@ test("saving a session that touches have kept alive past its stored cookie's dat
   expect(await left(store, "sid")).toEqual(near(MINUTE));
 });
 
+test("a session kept alive past its stored cookie's date has time left, and a copy of it can be saved", async () => {
+  const store = openStore();
+  const storeDate = (ms) =>
+    command(
+      store,
+      "HSET",
+      keyOf(store, store.sessions.idOf("sid")),
+      '"cookie"',
+      JSON.stringify({ ...cookieFor(ms), originalMaxAge: 10 * MINUTE }),
+    );
+  await store.set("sid", { cookie: cookieFor(10 * MINUTE) });
+  await storeDate(-5_000);
+  expect((await promisify(store.load).call(store, "sid")).cookie.maxAge).toEqual(near(10 * MINUTE));
+  for (const [ms, copy] of [
+    [-5_000, structuredClone],
+    [-5_000, (loaded) => ({ ...loaded })],
+    [5_000, (loaded) => ({ ...loaded })],
+  ]) {
+    await storeDate(ms);
+    await store.set("sid", Object.assign(copy(await store.get("sid")), { role: ms }));
+    expect([(await store.get("sid")).role, await left(store, "sid")]).toEqual([ms, near(10 * MINUTE)]);
+  }
+});
+
+test("a changed ttl option applies to sessions that exist", async () => {
+  const prefix = `${newPrefix()}:`;
+  await openStore({ prefix, ttl: 600 }).set("sid", { cookie: {} });
+  const store = openStore({ prefix, ttl: 120 });
+  await store.touch("sid", await store.get("sid"));
+  expect(await left(store, "sid")).toEqual(near(2 * MINUTE));
+});
+
+test("calls on one session take effect in the order made", async () => {
+  const store = openStore();
+  const [, first, , gone, , second] = await Promise.all([
+    store.set("sid", { userId: "ann", n: 1 }),
+    store.get("sid"),
+    store.destroy("sid"),
+    store.get("sid"),
+    store.set("sid", { userId: "ann", n: 2 }),
+    store.get("sid"),
+  ]);
+  expect([first?.n, gone, second?.n]).toEqual([1, null, 2]);
+});
+
+test("a missing id is no session, and a number is its text", async () => {
+  const store = openStore();
+  for (const sid of [undefined, null]) {
+    expect(await Promise.all([store.get(sid), store.destroy(sid), store.touch(sid, {})])).toEqual([
+      null,
+      null,
+      null,
+    ]);
+    await expect(store.set(sid, {})).rejects.toThrow(/sid must be text/);
+  }
+  await store.set(7, { a: 1 });
+  expect(await store.get("7")).toEqual({ a: 1 });
+});
+
+test("a default that the serializer adds sees the whole session, and undoes no parallel change", async () => {
+  const parse = (text) => {
+    const session = JSON.parse(text);
+    return { theme: "light", isAdmin: session.role === "admin", ...session };
+  };
+  const store = openStore({ serializer: { stringify: JSON.stringify, parse } });
+  await store.set("sid", { cookie: cookieFor(MINUTE), role: "admin", lang: "en" });
+  const [one, other] = [await store.get("sid"), await store.get("sid")];
+  expect(one).toMatchObject({ theme: "light", isAdmin: true });
+  await store.set("sid", Object.assign(one, { theme: "dark" }));
+  await store.set("sid", Object.assign(other, { lang: "tr" }));
+  expect(await store.get("sid")).toMatchObject({ theme: "dark", lang: "tr" });
+});
+
+test.each([
+  [
+    "text",
+    {
+      stringify: (session) => Buffer.from(JSON.stringify(session)),
+      parse: (text) => JSON.parse(text.trim()),
+    },
+  ],
+  ["bytes", { stringify: serialize, parse: deserialize }],
+])("a serializer may give a Buffer of %s", async (_, serializer) => {
+  const store = openStore({ serializer });
+  await store.set("sid", { cookie: cookieFor(MINUTE), name: "é" });
+  await store.set("sid", Object.assign(await store.get("sid"), { a: 1 }));
+  expect(await store.get("sid")).toMatchObject({ name: "é", a: 1 });
+});
+
+test("a serializer that gives neither text nor bytes is named, and nothing is written", async () => {
+  const store = openStore({ serializer: { stringify: async () => "{}", parse: JSON.parse } });
+  await expect(store.set("sid", { a: 1 })).rejects.toThrow(/serializer.stringify must return/);
+  expect(await keysOf(store)).toEqual([]);
+});
+
 test("a save or a touch after the end makes no key", async () => {
   const store = openStore();
   await store.set("sid", { cookie: cookieFor(MINUTE) });
@@ -233,8 +329,8 @@ test("the store's connection ends with the client that it was given", async () =
   const client = openClient();
   const store = openStore({ client });
   await Promise.all([store.get("sid"), client.ping()]);
-  await Promise.all([once(store.sessions.storage.redis.client, "end"), client.quit()]);
-  expect(store.sessions.storage.redis.isUp).toBe(false);
+  await client.quit();
+  await expect.poll(() => store.get("sid").catch(({ code }) => code)).toBe("REDIS_UNAVAILABLE");
 });
 
 test("wrong options are refused by name", () => {

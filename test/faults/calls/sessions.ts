@@ -6,6 +6,8 @@ export function library(kit: Toolkit): Call[] {
   return [
     ["sessions.create", "state write", () => sessions.create({ userId: "bob" })],
     ["sessions.list", "state read", () => sessions.list("ann")],
+    ["sessions.peek", "state read", () => sessions.peek("ended")],
+    ["sessions.destroyAll", "state read", () => sessions.destroyAll("nobody", { except: "this" })],
     ["sessions.destroy", "state removal", () => sessions.destroy(sessions.idOf("ended"))],
   ];
 }
