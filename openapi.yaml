@@ -20,6 +20,8 @@ tags:
     description: Effects that are committed in Postgres and have not reached Redis yet
   - name: Cache
     description: Stampede protection for clients in any language
+  - name: Locks
+    description: Fair locks and semaphores, with fences
   - name: Leaderboards
     description: Exact scores and ranks on sorted sets
   - name: Sessions
@@ -1687,6 +1689,314 @@ paths:
                 refreshes: 2
               schema:
                 $ref: "#/components/schemas/CacheStats"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+  /v1/locks/{name}/acquire:
+    post:
+      operationId: acquireLock
+      tags:
+        - Locks
+      summary: Wait for a permit
+      description: Callers are served in order of arrival, those of the library among them. 503 `WAIT_TIMEOUT` if no
+        permit came free within `waitMs`. A client that disconnects leaves the line.
+      security:
+        - apiKey:
+            - locks:write
+      parameters:
+        - in: path
+          name: name
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+            example: invoice-42
+          required: true
+          example: invoice-42
+      requestBody:
+        required: false
+        content:
+          application/json:
+            example:
+              leaseMs: 10000
+              waitMs: 10000
+            schema:
+              $ref: "#/components/schemas/LockAcquisition"
+      responses:
+        "201":
+          description: Created
+          content:
+            application/json:
+              example:
+                lease: MTc5ODU1MzQwMDAwMDAwMDAwMDAxd2ViLTE6NDI0MjpaazN2MFFtOC4x
+                fence: 1798553400000000
+                validForMs: 8998
+              schema:
+                $ref: "#/components/schemas/LockLease"
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "409":
+          $ref: "#/components/responses/LEASE_LOST"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
+        "413":
+          $ref: "#/components/responses/TOO_LARGE"
+        "415":
+          $ref: "#/components/responses/UNSUPPORTED_MEDIA_TYPE"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-BUSY-W\
+            AIT_TIMEOUT-CLOSED"
+  /v1/locks/{name}/extend:
+    post:
+      operationId: extendLock
+      tags:
+        - Locks
+      summary: Make a lease last at least leaseMs from now
+      security:
+        - apiKey:
+            - locks:write
+      parameters:
+        - in: path
+          name: name
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+            example: invoice-42
+          required: true
+          example: invoice-42
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example:
+              lease: MTc5ODU1MzQwMDAwMDAwMDAwMDAxd2ViLTE6NDI0MjpaazN2MFFtOC4x
+              leaseMs: 10000
+            schema:
+              $ref: "#/components/schemas/LockExtension"
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              example:
+                lease: MTc5ODU1MzQwMDAwMDAwMDAwMDAxd2ViLTE6NDI0MjpaazN2MFFtOC4x
+                fence: 1798553400000000
+                validForMs: 8998
+              schema:
+                $ref: "#/components/schemas/LockLease"
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "409":
+          $ref: "#/components/responses/LEASE_LOST"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
+        "413":
+          $ref: "#/components/responses/TOO_LARGE"
+        "415":
+          $ref: "#/components/responses/UNSUPPORTED_MEDIA_TYPE"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+  /v1/locks/{name}/release:
+    post:
+      operationId: releaseLock
+      tags:
+        - Locks
+      summary: Give a permit back
+      description: "Repeating it is safe: it never frees another holder's permit."
+      security:
+        - apiKey:
+            - locks:write
+      parameters:
+        - in: path
+          name: name
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+            example: invoice-42
+          required: true
+          example: invoice-42
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example:
+              lease: MTc5ODU1MzQwMDAwMDAwMDAwMDAxd2ViLTE6NDI0MjpaazN2MFFtOC4x
+            schema:
+              $ref: "#/components/schemas/LockRelease"
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              example:
+                released: true
+              schema:
+                $ref: "#/components/schemas/LockReleased"
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
+        "413":
+          $ref: "#/components/responses/TOO_LARGE"
+        "415":
+          $ref: "#/components/responses/UNSUPPORTED_MEDIA_TYPE"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+  /v1/locks/{name}:
+    get:
+      operationId: getLock
+      tags:
+        - Locks
+      summary: Who holds a lock, and who waits
+      security:
+        - apiKey:
+            - locks:read
+      parameters:
+        - in: path
+          name: name
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+            example: invoice-42
+          required: true
+          example: invoice-42
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              example:
+                name: invoice-42
+                holderCount: 1
+                waiterCount: 0
+                holders:
+                  - fence: 1798553400000000
+                    permits: 1
+                    owner: web-1:4242
+                    requestedAt: 2026-12-29T14:10:00.000Z
+                    expiresAt: 2026-12-29T14:10:10.000Z
+                waiters: []
+              schema:
+                $ref: "#/components/schemas/LockStatus"
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+  /v1/locks:
+    get:
+      operationId: listLocks
+      tags:
+        - Locks
+      summary: The locks that are held, by name
+      security:
+        - apiKey:
+            - locks:read
+      parameters:
+        - in: query
+          name: limit
+          schema:
+            description: Items in the page, 50 by default
+            type: integer
+            minimum: 1
+            maximum: 1000
+          description: Items in the page, 50 by default
+        - in: query
+          name: cursor
+          schema:
+            description: The `next` of the page before
+            type: string
+            maxLength: 2048
+          description: The `next` of the page before
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              example:
+                items:
+                  - name: invoice-42
+                    holderCount: 1
+                    waiterCount: 0
+                    holders:
+                      - fence: 1798553400000000
+                        permits: 1
+                        owner: web-1:4242
+                        requestedAt: 2026-12-29T14:10:00.000Z
+                        expiresAt: 2026-12-29T14:10:10.000Z
+                    waiters: []
+                next: null
+              schema:
+                type: object
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/LockStatus"
+                  next:
+                    type:
+                      - string
+                      - "null"
+                required:
+                  - items
+                  - next
+                additionalProperties: false
+                example:
+                  items:
+                    - name: invoice-42
+                      holderCount: 1
+                      waiterCount: 0
+                      holders:
+                        - fence: 1798553400000000
+                          permits: 1
+                          owner: web-1:4242
+                          requestedAt: 2026-12-29T14:10:00.000Z
+                          expiresAt: 2026-12-29T14:10:10.000Z
+                      waiters: []
+                  next: null
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
         "401":
           $ref: "#/components/responses/UNAUTHENTICATED"
         "403":
@@ -6580,6 +6890,60 @@ components:
       additionalProperties: false
       example:
         lease: Zk3v0Qm8yTn1XbLw
+    LockAcquisition:
+      type: object
+      properties:
+        permits:
+          description: How many may hold the lock at once, 1 by default
+          type: integer
+          minimum: 1
+          maximum: 10000
+        leaseMs:
+          description: How long the permit lasts unless it is extended, 10,000 by default
+          type: integer
+          minimum: 10
+          maximum: 86400000
+        waitMs:
+          description: How long to wait for a permit, 10,000 by default. 0 does not wait
+          type: integer
+          minimum: 0
+          maximum: 60000
+      additionalProperties: false
+      example:
+        leaseMs: 10000
+        waitMs: 10000
+    LockExtension:
+      type: object
+      properties:
+        lease:
+          type: string
+          minLength: 1
+          maxLength: 256
+          description: The `lease` that acquire gave
+        leaseMs:
+          description: How long the permit lasts unless it is extended, 10,000 by default
+          type: integer
+          minimum: 10
+          maximum: 86400000
+      required:
+        - lease
+      additionalProperties: false
+      example:
+        lease: MTc5ODU1MzQwMDAwMDAwMDAwMDAxd2ViLTE6NDI0MjpaazN2MFFtOC4x
+        leaseMs: 10000
+    LockRelease:
+      type: object
+      properties:
+        lease:
+          type: string
+          minLength: 1
+          maxLength: 256
+          description: The `lease` that acquire gave
+      required:
+        - lease
+      additionalProperties: false
+      example:
+        lease: MTc5ODU1MzQwMDAwMDAwMDAwMDAxd2ViLTE6NDI0MjpaazN2MFFtOC4x
     LeaderboardDefinition:
       type: object
       properties:
@@ -7964,6 +8328,115 @@ components:
         loads: 3
         coalesced: 499
         refreshes: 2
+    LockLease:
+      type: object
+      properties:
+        lease:
+          type: string
+          minLength: 1
+          maxLength: 256
+          description: The `lease` that acquire gave
+        fence:
+          type: integer
+          minimum: -9007199254740991
+          maximum: 9007199254740991
+          description: Greater than that of every earlier holder
+        validForMs:
+          type: integer
+          minimum: -9007199254740991
+          maximum: 9007199254740991
+          description: Extend it or stop within this time, less the reply's way to you
+      required:
+        - lease
+        - fence
+        - validForMs
+      additionalProperties: false
+      example:
+        lease: MTc5ODU1MzQwMDAwMDAwMDAwMDAxd2ViLTE6NDI0MjpaazN2MFFtOC4x
+        fence: 1798553400000000
+        validForMs: 8998
+    LockReleased:
+      type: object
+      properties:
+        released:
+          type: boolean
+          description: False if it had run out or been released
+      required:
+        - released
+      additionalProperties: false
+      example:
+        released: true
+    LockStatus:
+      type: object
+      properties:
+        name:
+          type: string
+        holderCount:
+          type: integer
+          minimum: -9007199254740991
+          maximum: 9007199254740991
+        waiterCount:
+          type: integer
+          minimum: -9007199254740991
+          maximum: 9007199254740991
+        holders:
+          type: array
+          items:
+            $ref: "#/components/schemas/LockClaimant"
+          description: "The oldest first: up to 100, or 10 in a list"
+        waiters:
+          type: array
+          items:
+            $ref: "#/components/schemas/LockClaimant"
+          description: "The next first: up to 100, or 10 in a list"
+      required:
+        - name
+        - holderCount
+        - waiterCount
+        - holders
+        - waiters
+      additionalProperties: false
+      example:
+        name: invoice-42
+        holderCount: 1
+        waiterCount: 0
+        holders:
+          - fence: 1798553400000000
+            permits: 1
+            owner: web-1:4242
+            requestedAt: 2026-12-29T14:10:00.000Z
+            expiresAt: 2026-12-29T14:10:10.000Z
+        waiters: []
+    LockClaimant:
+      type: object
+      properties:
+        fence:
+          type: integer
+          minimum: -9007199254740991
+          maximum: 9007199254740991
+          description: Greater than that of every earlier holder
+        permits:
+          type: integer
+          minimum: -9007199254740991
+          maximum: 9007199254740991
+          description: The `permits` that it asked under
+        owner:
+          type: string
+          description: The host and process id that asked. Over HTTP, those of the service
+        requestedAt:
+          type: string
+          format: date-time
+        expiresAt:
+          type: string
+          format: date-time
+          description: When it is dropped unless it renews
+      required:
+        - fence
+        - permits
+        - owner
+        - requestedAt
+        - expiresAt
+      additionalProperties: false
     LeaderboardList:
       type: object
       properties:

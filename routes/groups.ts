@@ -8,6 +8,7 @@ import { evictionRoutes } from "./v1/eviction.js";
 import { followerRoutes } from "./v1/followers.js";
 import { leaderboardRoutes } from "./v1/leaderboards/index.js";
 import { limiterRoutes } from "./v1/limiters/index.js";
+import { lockRoutes } from "./v1/locks.js";
 import { notificationRoutes } from "./v1/notifications/index.js";
 import { orderRoutes } from "./v1/orders.js";
 import { outboxRoutes } from "./v1/outbox.js";
@@ -37,6 +38,7 @@ export const routeGroups: RouteGroup[] = [
     needsShop: true,
   },
   { name: "Cache", description: "Stampede protection for clients in any language", routes: cacheRoutes },
+  { name: "Locks", description: "Fair locks and semaphores, with fences", routes: lockRoutes },
   { name: "Leaderboards", description: "Exact scores and ranks on sorted sets", routes: leaderboardRoutes },
   { name: "Sessions", description: "Sessions as hashes with a TTL", routes: sessionRoutes },
   { name: "Limiters", description: "Rate limits shared by every instance", routes: limiterRoutes },

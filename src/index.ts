@@ -2,6 +2,7 @@ export * from "./cache/index.js";
 export * from "./eviction/index.js";
 export * from "./followers/index.js";
 export * from "./leaderboard/index.js";
+export * from "./lock/index.js";
 export * from "./notifications/index.js";
 export * from "./queue/index.js";
 export * from "./rate-limit/index.js";

@@ -3,6 +3,7 @@ import { Cache, type CacheSettings } from "./cache/index.js";
 import { Eviction } from "./eviction/index.js";
 import { Followers } from "./followers/index.js";
 import { Leaderboards } from "./leaderboard/index.js";
+import { Locks } from "./lock/index.js";
 import { type NotificationSettings, Notifications } from "./notifications/index.js";
 import { Queues } from "./queue/index.js";
 import { Limiters } from "./rate-limit/index.js";
@@ -56,6 +57,10 @@ export interface Toolkit {
   queues: Queues;
   notifications: Notifications;
   followers: Followers;
+  /** A lock or semaphore that every instance shares. */
+  lock: Locks["get"];
+  /** Lists the locks that are held. */
+  locks: Locks;
   eviction: Eviction;
   /**
    * For the service and `corral keys`.
@@ -108,6 +113,7 @@ function assemble(connections: Record<Role, Connection>, options: ToolkitOptions
   const leaderboards = new Leaderboards(contextOf("leaderboard"), (queue, data, idempotencyKey) =>
     queues.get(queue).add(data, { idempotencyKey }),
   );
+  const locks = new Locks(contextOf("lock"));
   const limiters = new Limiters(contextOf("limiter"));
   const queues = new Queues(contextOf("queue"));
   const notifications = new Notifications(contextOf("notifications"), options.notifications);
@@ -127,6 +133,8 @@ function assemble(connections: Record<Role, Connection>, options: ToolkitOptions
     queues,
     notifications,
     followers: new Followers(contextOf("followers")),
+    lock: locks.get.bind(locks),
+    locks,
     eviction: new Eviction(connections, prefix),
     apiKeys: new ApiKeyStore(contextOf("apiKeys")),
     connections,
@@ -138,6 +146,7 @@ function assemble(connections: Record<Role, Connection>, options: ToolkitOptions
     async close() {
       // Workers go first: a job that is still running may use every other module.
       await Promise.all([leaderboards.close(), queues.close()]);
+      await locks.close();
       notifications.close();
       cache.close();
       subscriber.close();

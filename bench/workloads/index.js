@@ -11,6 +11,7 @@ export const BY_DEFAULT = [
   "queue-add",
   "limiter",
   "cache",
+  "lock",
   "sessions",
   "session-latency",
   "leaderboard",

@@ -7,6 +7,7 @@ import { type Call, clientsFor, type Need } from "./calls/call.js";
 import * as catalog from "./calls/catalog.js";
 import * as leaderboards from "./calls/leaderboards.js";
 import * as limiters from "./calls/limiters.js";
+import * as locks from "./calls/locks.js";
 import * as notifications from "./calls/notifications.js";
 import * as orders from "./calls/orders.js";
 import * as queues from "./calls/queues.js";
@@ -16,7 +17,18 @@ import * as sessions from "./calls/sessions.js";
 export type { Need };
 export const { ORDER } = orders;
 
-const AREAS = [cache, leaderboards, sessions, limiters, queues, notifications, catalog, orders, service];
+const AREAS = [
+  cache,
+  locks,
+  leaderboards,
+  sessions,
+  limiters,
+  queues,
+  notifications,
+  catalog,
+  orders,
+  service,
+];
 
 /** Stores what the calls read, and gives a signed-in user's cookie. */
 export async function seed(url: string): Promise<string> {
