@@ -10,6 +10,7 @@ rmSync("dist", { recursive: true, force: true });
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--noCheck"], { stdio: "inherit" });
 chmodSync("dist/cli/main.js", 0o755);
 
+await import("./write-api-types.js");
 await build({
   root: "web",
   // Relative links, since the app can be mounted under any path.

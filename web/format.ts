@@ -1,4 +1,6 @@
-const exact = new Intl.NumberFormat("en", { maximumFractionDigits: 20 });
+export { formatBytes } from "../src/eviction/policies.js";
+
+const exact = new Intl.NumberFormat("en", { maximumSignificantDigits: 21 });
 const rounded = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 const dateAndTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
@@ -6,12 +8,6 @@ const dateAndTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", ti
 export const MEGABYTE = 1024 ** 2;
 
 type Unit = [size: number, name: string];
-const BYTES: Unit[] = [
-  [1024 ** 3, "GB"],
-  [MEGABYTE, "MB"],
-  [1024, "kB"],
-  [1, "B"],
-];
 const MILLISECONDS: Unit[] = [
   [86_400_000, "d"],
   [3_600_000, "h"],
@@ -20,18 +16,28 @@ const MILLISECONDS: Unit[] = [
   [1, "ms"],
 ];
 
-function inLargestUnit(amount: number, units: Unit[]): string {
-  const [size, name] = units.find(([size]) => amount >= size) ?? (units.at(-1) as Unit);
-  return `${rounded.format(amount / size)} ${name}`;
+export function formatDuration(ms: number): string {
+  const [size, name] = MILLISECONDS.find(([size]) => ms >= size) ?? (MILLISECONDS.at(-1) as Unit);
+  return `${rounded.format(ms / size)} ${name}`;
 }
 
-export const formatNumber = (number: number): string => exact.format(number);
-export const formatShort = (number: number): string => compact.format(number);
-export const formatBytes = (bytes: number): string => inLargestUnit(bytes, BYTES);
-export const formatDuration = (ms: number): string => inLargestUnit(ms, MILLISECONDS);
+/** With every digit. A tiny number keeps its exponent, as its zeros could not be counted. */
+export function formatNumber(number: number): string {
+  return String(number).includes("e") ? String(number) : exact.format(number);
+}
 
-export function formatInstant(instant: string | number | null): string {
-  return instant === null ? "–" : dateAndTime.format(new Date(instant));
+export const formatShort = (number: number): string => compact.format(number);
+
+export function formatInstant(instant: string | number): string {
+  return dateAndTime.format(new Date(instant));
+}
+
+/** Such as "in 5 min" or "2 h ago", by this browser's clock. */
+export function formatDistance(instant: string | number): string {
+  const ms = new Date(instant).getTime() - Date.now();
+  if (Math.abs(ms) < 1_000) return "now";
+  const distance = formatDuration(Math.round(Math.abs(ms) / 1_000) * 1_000);
+  return ms > 0 ? `in ${distance}` : `${distance} ago`;
 }
 
 export function countOf(count: number, noun: string): string {

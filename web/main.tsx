@@ -6,5 +6,7 @@ import "./styles/controls.css";
 import "./styles/data.css";
 import "./styles/table.css";
 import { App } from "./app.js";
+import { ignoreRepeats } from "./repeats.js";
 
+ignoreRepeats();
 render(<App />, document.getElementById("app") as HTMLElement);

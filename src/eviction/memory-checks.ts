@@ -1,5 +1,5 @@
 import { describeFault, type Finding, merge, type Verdict, verdictsOf } from "./findings.js";
-import { evicts, formatBytes, stateAtRisk } from "./policies.js";
+import { evicts, formatBytes, hasRoom, stateAtRisk } from "./policies.js";
 import {
   fullness,
   hidesInfo,
@@ -12,10 +12,6 @@ import {
   type Unread,
 } from "./survey.js";
 
-/** Leaves time to act before writes are refused. */
-const NEARLY_FULL = 0.8;
-/** One job or message may take 1 MB, and twice that while it is being written. */
-const LEAST_FREE_BYTES = 4 * 1024 * 1024;
 const SECOND_SERVER = "Give the cache a server of its own, with CACHE_REDIS_URL or the cacheRedis option.";
 
 /** The findings on policy and memory. They cost no call beyond the survey's, so every status has them. */
@@ -97,9 +93,9 @@ function headroom(reading: Reading, survey: Survey): Verdict {
     );
   }
   const use = `${formatBytes(usedMemoryBytes)} of ${formatBytes(maxMemoryBytes)} is in use`;
-  const hasRoom = fullness(reading) < NEARLY_FULL && maxMemoryBytes - usedMemoryBytes >= LEAST_FREE_BYTES;
   // A cache that evicts is meant to be full.
-  if (hasRoom || (evicts(policy) && !holdsState(survey))) return ok(`${use}.`);
+  if (hasRoom(usedMemoryBytes, maxMemoryBytes) || (evicts(policy) && !holdsState(survey)))
+    return ok(`${use}.`);
   const remedy = holdsState(survey) ? "Raise maxmemory, or drain a queue." : "Raise maxmemory.";
   const outcome = evicts(policy) ? "state is evicted" : "writes are refused";
   if (fullness(reading) < 1) {

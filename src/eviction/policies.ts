@@ -34,6 +34,17 @@ export function stateAtRisk(policy: string): string {
     : "sessions, jobs, leaderboards, rate-limit counters, notifications and followers";
 }
 
+/** Leaves time to act before writes are refused. */
+const NEARLY_FULL = 0.8;
+/** One job or message may take 1 MB, and twice that while it is being written. */
+const LEAST_FREE_BYTES = 4 * 1024 * 1024;
+
+export function hasRoom(usedMemoryBytes: number, maxMemoryBytes: number): boolean {
+  return (
+    usedMemoryBytes / maxMemoryBytes < NEARLY_FULL && maxMemoryBytes - usedMemoryBytes >= LEAST_FREE_BYTES
+  );
+}
+
 const UNITS = ["bytes", "KB", "MB", "GB", "TB"];
 
 /** In powers of 1,024, as redis.conf reads `mb`. */

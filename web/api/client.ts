@@ -1,7 +1,13 @@
+import { parseJson } from "./json.js";
 import { access, forgetKey } from "./key.js";
 import type { Problem } from "./types.js";
 
 const TIMEOUT_MS = 30_000;
+
+export interface Page<Item> {
+  items: Item[];
+  next: string | null;
+}
 
 export type Query = Record<string, string | number | boolean | undefined>;
 
@@ -21,7 +27,7 @@ export interface CallOptions {
 export class ApiError extends Error {
   constructor(
     readonly status: number,
-    readonly problem: Problem,
+    readonly problem: Partial<Problem>,
   ) {
     super(problem.detail ?? `The server answered with status ${status}.`);
   }
@@ -30,6 +36,16 @@ export class ApiError extends Error {
   get isPassing(): boolean {
     return this.status === 0 || this.status === 429 || this.status >= 500;
   }
+
+  /** Whether the service or one of its stores was away. */
+  get isOutage(): boolean {
+    return this.status === 0 || this.status > 500;
+  }
+}
+
+/** For input that the dashboard refuses by itself. */
+export function refusal(detail: string): ApiError {
+  return new ApiError(400, { detail });
 }
 
 export function toApiError(error: unknown): ApiError {
@@ -43,7 +59,7 @@ export function path(parts: TemplateStringsArray, ...names: string[]): string {
 }
 
 export function queryString(query: Query): string {
-  const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== "");
+  const given = Object.entries(query).filter(([, value]) => value !== undefined);
   const text = new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();
   return text && `?${text}`;
 }
@@ -52,7 +68,7 @@ export function queryString(query: Query): string {
 export async function send(method: string, target: string, options: CallOptions = {}): Promise<Response> {
   const { query = {}, body, headers, key = access.value.key, signal, timeoutMs = TIMEOUT_MS } = options;
   // The browser would resolve such a segment, and call another route than the one meant.
-  if (/\/\.\.?(\/|\?|$)/.test(target)) throw new ApiError(400, { detail: "A name cannot be . or .." });
+  if (/\/\.\.?(\/|\?|$)/.test(target)) throw refusal("A name cannot be . or ..");
   const isJson = body !== undefined && !(body instanceof Blob);
   const signals = [signal, timeoutMs && AbortSignal.timeout(timeoutMs)];
   const response = await fetch(target + queryString(query), {
@@ -78,5 +94,19 @@ export async function call<Reply = void>(
   options?: CallOptions,
 ): Promise<Reply> {
   const response = await send(method, target, options);
-  return response.status === 204 ? (undefined as Reply) : response.json();
+  return (response.status === 204 ? undefined : parseJson(await response.text())) as Reply;
+}
+
+/** Null if there is no such thing. */
+export function find<Reply>(target: string, options?: CallOptions): Promise<Reply | null> {
+  return call<Reply>("GET", target, options).catch((error) =>
+    error.problem?.code === "NOT_FOUND" ? null : Promise.reject(error),
+  );
+}
+
+/** Whether the thing was still there. The reply to a DELETE does not tell, so it is read first. */
+export async function remove(target: string): Promise<boolean> {
+  if ((await find(target)) === null) return false;
+  await call("DELETE", target);
+  return true;
 }

@@ -1,4 +1,5 @@
 import { type ApiError, send, toApiError } from "./client.js";
+import { parseJson } from "./json.js";
 
 const RECONNECT_MS = 1_000;
 
@@ -23,7 +24,7 @@ export async function followEvents(
       listener.onOpen();
       for await (const { id, event, data } of readFrames(response)) {
         lastEventId = id ?? lastEventId;
-        if (data !== undefined) listener.onEvent({ id, name: event, data: JSON.parse(data) });
+        if (data !== undefined) listener.onEvent({ id, name: event, data: parseJson(data) });
       }
     } catch (thrown) {
       error = toApiError(thrown);

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import uPlot from "uplot";
-import type { Sample } from "../hooks/use-history.js";
+import type { Sample } from "../history.js";
 import { LIVE_MS } from "../hooks/use-load.js";
 
 const HEIGHT = 190;
@@ -21,6 +21,19 @@ export interface Line<Data> {
   valueOf(sample: Sample<Data>, previous?: Sample<Data>): number | null;
 }
 
+/** The rate at which a running total grows. */
+export function perSecond<Data>(label: string, colour: string, totalOf: (data: Data) => number): Line<Data> {
+  return {
+    label,
+    colour,
+    valueOf({ at, data }, previous) {
+      // A total that fell has started afresh, or belongs to another instance.
+      if (!previous || totalOf(data) < totalOf(previous.data)) return null;
+      return (totalOf(data) - totalOf(previous.data)) / (at - previous.at);
+    },
+  };
+}
+
 interface ChartProps<Data> {
   samples: Sample<Data>[];
   /** These three must keep their identity between renders. */
@@ -28,6 +41,8 @@ interface ChartProps<Data> {
   format(value: number): string;
   /** The steps that the vertical axis may take. */
   steps?: number[];
+  /** The least that the vertical axis reaches. */
+  least?: number;
 }
 
 function toColumns<Data>(samples: Sample<Data>[], lines: Line<Data>[]): uPlot.AlignedData {
@@ -41,7 +56,7 @@ function toColumns<Data>(samples: Sample<Data>[], lines: Line<Data>[]): uPlot.Al
 }
 
 function optionsFor<Data>(
-  { lines, format, steps }: Omit<ChartProps<Data>, "samples">,
+  { lines, format, steps, least = 4 }: Omit<ChartProps<Data>, "samples">,
   box: HTMLElement,
 ): uPlot.Options {
   const axis = { font: FONT, stroke: () => getComputedStyle(box).color, ticks: { show: false } };
@@ -52,7 +67,7 @@ function optionsFor<Data>(
     cursor: { y: false, drag: { x: false, y: false } },
     scales: {
       x: { range: (plot) => timeSpan(plot.data[0]) },
-      y: { range: (_plot, _min, max) => [0, Math.max(max * 1.15, 4)] },
+      y: { range: (_plot, _min, max) => [0, Math.max(max * 1.15, least)] },
     },
     axes: [
       {
@@ -95,13 +110,17 @@ function timeSpan(times: ArrayLike<number>): [number, number] {
   return [Math.min(times[0] ?? end, end - MIN_SECONDS), end];
 }
 
-export function Chart<Data>({ samples, lines, format, steps }: ChartProps<Data>) {
+export function Chart<Data>({ samples, lines, format, steps, least }: ChartProps<Data>) {
   const box = useRef<HTMLDivElement>(null);
   const plot = useRef<uPlot>(null);
 
   useLayoutEffect(() => {
     const element = box.current as HTMLElement;
-    const created = new uPlot(optionsFor({ lines, format, steps }, element), toColumns([], lines), element);
+    const created = new uPlot(
+      optionsFor({ lines, format, steps, least }, element),
+      toColumns([], lines),
+      element,
+    );
     const resizes = new ResizeObserver(() => created.setSize({ width: element.clientWidth, height: HEIGHT }));
     resizes.observe(element);
     plot.current = created;
@@ -109,7 +128,7 @@ export function Chart<Data>({ samples, lines, format, steps }: ChartProps<Data>)
       resizes.disconnect();
       created.destroy();
     };
-  }, [lines, format, steps]);
+  }, [lines, format, steps, least]);
 
   useLayoutEffect(() => plot.current?.setData(toColumns(samples, lines)), [samples, lines]);
 

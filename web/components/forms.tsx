@@ -1,11 +1,9 @@
 import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
+import { refusal } from "../api/client.js";
+import { parseJson } from "../api/json.js";
 
 export type Values = Record<string, string | undefined>;
-
-export function valuesOf(form: HTMLFormElement): Values {
-  return Object.fromEntries(new FormData(form)) as Values;
-}
 
 export function Form({
   onSubmit,
@@ -23,7 +21,7 @@ export function Form({
       onSubmit={(event) => {
         // The browser's own submission would put the fields in the URL.
         event.preventDefault();
-        onSubmit(valuesOf(event.currentTarget));
+        onSubmit(Object.fromEntries(new FormData(event.currentTarget)) as Values);
       }}
     >
       {children}
@@ -41,18 +39,20 @@ export function Field({ label, children }: { label: string; children: (id: strin
   );
 }
 
-interface TextFieldProps {
+interface FieldProps<Value = string> {
   label: string;
   name: string;
-  /** What the field holds until the user types. A new one replaces what was typed. */
-  initial?: string;
+  /** What the field holds until the user changes it. A new one replaces what was typed. */
+  initial?: Value;
   placeholder?: string;
   required?: boolean;
-  type?: "text" | "date";
-  list?: string;
 }
 
-export function TextField({ label, initial = "", ...input }: TextFieldProps) {
+export function TextField({
+  label,
+  initial = "",
+  ...input
+}: FieldProps & { type?: "text" | "date" | "datetime-local"; list?: string }) {
   return (
     <Field label={label}>
       {(id) => (
@@ -69,21 +69,58 @@ export function TextField({ label, initial = "", ...input }: TextFieldProps) {
   );
 }
 
-export function SelectField({
+export function NumberField({
   label,
-  name,
-  options,
-}: {
-  label: string;
-  name: string;
-  options: Record<string, string>;
-}) {
+  initial,
+  ...input
+}: FieldProps<number | string | null> & { min?: number; step?: "any" }) {
+  return (
+    <Field label={label}>
+      {(id) => <input key={initial} id={id} type="number" defaultValue={String(initial ?? "")} {...input} />}
+    </Field>
+  );
+}
+
+export function TextArea({ label, initial = "", ...textarea }: FieldProps) {
   return (
     <Field label={label}>
       {(id) => (
-        <select id={id} name={name}>
-          {Object.entries(options).map(([value, text]) => (
-            <option key={value} value={value}>
+        <textarea key={initial} id={id} rows={5} spellcheck={false} defaultValue={initial} {...textarea} />
+      )}
+    </Field>
+  );
+}
+
+/** The value that was typed as JSON, with all its digits. */
+export function readJson(subject: string, text = ""): unknown {
+  try {
+    return parseJson(text);
+  } catch {
+    throw refusal(`${subject} must be JSON. Plain text goes in double quotes: "Hello".`);
+  }
+}
+
+export type Choice = [value: string, text: string];
+
+export function SelectField({
+  label,
+  name,
+  initial,
+  choices,
+  onChoose,
+}: FieldProps & { choices: Choice[]; onChoose?(value: string): void }) {
+  return (
+    <Field label={label}>
+      {(id) => (
+        // `selected` and not `value`, which would undo the user's choice at each render.
+        <select
+          key={onChoose ? name : initial}
+          id={id}
+          name={name}
+          onChange={(event) => onChoose?.(event.currentTarget.value)}
+        >
+          {choices.map(([value, text]) => (
+            <option key={value} value={value} selected={value === initial}>
               {text}
             </option>
           ))}

@@ -49,3 +49,21 @@ export function Card({ title, about, actions, children }: SectionProps) {
     </section>
   );
 }
+
+export interface Tab {
+  label: ComponentChildren;
+  href: string;
+  isCurrent: boolean;
+}
+
+export function Tabs({ label, tabs }: { label: string; tabs: Tab[] }) {
+  return (
+    <nav class="tabs" aria-label={label}>
+      {tabs.map(({ label, href, isCurrent }, index) => (
+        <a key={index} href={href} aria-current={isCurrent ? "page" : undefined}>
+          {label}
+        </a>
+      ))}
+    </nav>
+  );
+}

@@ -1,13 +1,15 @@
 import type { ComponentChildren } from "preact";
 import type { ApiError } from "../api/client.js";
-import { capitalised } from "../format.js";
+import { capitalised, formatInstant } from "../format.js";
 import type { Load } from "../hooks/use-load.js";
+import { IsStale } from "./values.js";
 
 const TITLES: Record<number, string> = {
   0: "The service did not answer",
   400: "That input was refused",
   403: "Not allowed with this key",
   404: "Not found",
+  409: "That cannot be done now",
   413: "Too large",
   429: "Too many requests",
   503: "Unavailable for now",
@@ -48,7 +50,7 @@ export function Empty({ title, children }: { title: string; children?: Component
   );
 }
 
-/** Shows a load's data, its error, or that it is under way. */
+/** Shows a load's data, its error, or that it is under way. Data that could not be read again is marked. */
 export function Loaded<Data>({
   load,
   children,
@@ -56,10 +58,18 @@ export function Loaded<Data>({
   load: Load<Data>;
   children: (data: Data) => ComponentChildren;
 }) {
+  const { data, readAt = 0, error, reload } = load;
   return (
     <>
-      <ErrorNote error={load.error} onRetry={load.reload} />
-      {load.data !== undefined ? children(load.data) : !load.error && <Loading />}
+      <ErrorNote error={error} onRetry={reload} />
+      {data === undefined ? (
+        !error && <Loading />
+      ) : (
+        <div class={error ? "loaded stale" : "loaded"}>
+          {error && <small>Out of date. This is how it was at {formatInstant(readAt)}.</small>}
+          <IsStale.Provider value={Boolean(error)}>{children(data)}</IsStale.Provider>
+        </div>
+      )}
     </>
   );
 }

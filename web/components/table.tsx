@@ -16,7 +16,8 @@ interface TableProps<Row> {
 
 export function Table<Row>({ label, columns, rows, keyOf }: TableProps<Row> & { rows: Row[] }) {
   return (
-    <div class="table">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a wide table scrolls, also by keyboard
+    <div class="table" tabIndex={0}>
       <table aria-label={label}>
         <thead>
           <tr>
@@ -48,21 +49,21 @@ export function PagedTable<Row>({
   empty,
   ...table
 }: TableProps<Row> & { pages: Pages<Row>; empty: ComponentChildren }) {
-  const { number, previous, next } = pages;
-  const nothing = previous ? <Empty title="Nothing is left on this page" /> : empty;
+  const { number, back, next } = pages;
+  const nothing = next ? <Empty title="Nothing on this page">There may be more on the next.</Empty> : empty;
   return (
     <>
       <Loaded load={pages}>
         {({ items }) => (items.length > 0 ? <Table {...table} rows={items} /> : nothing)}
       </Loaded>
-      {(previous || next) && (
+      {(back || next) && (
         // Not `disabled`, which would drop the keyboard's focus while a page loads.
         <nav class="pager" aria-label={`Pages of ${table.label}`}>
-          <button type="button" aria-disabled={!previous} onClick={previous}>
-            Previous
+          <button type="button" data-repeats aria-disabled={!back} onClick={back?.go}>
+            {back?.label ?? "Previous"}
           </button>
           <span>Page {number}</span>
-          <button type="button" aria-disabled={!next} onClick={next}>
+          <button type="button" data-repeats aria-disabled={!next} onClick={next}>
             Next
           </button>
         </nav>

@@ -1,24 +1,57 @@
-import type { ComponentChildren } from "preact";
+import { type ComponentChildren, createContext } from "preact";
+import { useContext } from "preact/hooks";
+import { formatDistance, formatInstant } from "../format.js";
 
-const MAX_INLINE_LENGTH = 200;
+/** What fits in a table's cell. */
+const MAX_INLINE_LENGTH = 80;
 
 export type Tone = "good" | "warn" | "bad";
+
+/** True around data whose latest read has failed. */
+export const IsStale = createContext(false);
 
 export function Badge({ tone, children }: { tone?: Tone; children: ComponentChildren }) {
   return <span class={`badge ${tone ?? ""}`}>{children}</span>;
 }
 
-/** The start of a JSON value, for a table's cell. */
+/** A badge that says how something is now, and so is withdrawn when that is not known. */
+export function Status({ tone, children }: { tone?: Tone; children: ComponentChildren }) {
+  return useContext(IsStale) ? <Badge>Unknown</Badge> : <Badge tone={tone}>{children}</Badge>;
+}
+
+/** Text for a table's cell. If it is long, its start opens to show the whole. */
+export function Clipped({ text, whole = text }: { text: string; whole?: string }) {
+  if (text.length <= MAX_INLINE_LENGTH) return <code>{text}</code>;
+  return (
+    <details class="clipped">
+      <summary>
+        <code>{text.slice(0, MAX_INLINE_LENGTH)}…</code>
+      </summary>
+      <pre>{whole}</pre>
+    </details>
+  );
+}
+
 export function InlineJson({ value }: { value: unknown }) {
   if (value === null || value === undefined) return <>–</>;
-  return <code class="clipped">{JSON.stringify(value).slice(0, MAX_INLINE_LENGTH)}</code>;
+  return <Clipped text={JSON.stringify(value)} whole={JSON.stringify(value, null, 2)} />;
 }
 
 export function Json({ value }: { value: unknown }) {
   return <pre>{JSON.stringify(value, null, 2)}</pre>;
 }
 
-/** Labelled values, as a list or as large tiles. One that is null or false is left out. */
+/** An instant in this browser's time zone, and how far off it is. */
+export function Time({ at }: { at: string | null | undefined }) {
+  if (!at) return <>–</>;
+  return (
+    <time dateTime={at} title={at}>
+      {formatInstant(at)} <small>{formatDistance(at)}</small>
+    </time>
+  );
+}
+
+/** Labelled values, as a list or as large tiles. One that is null, undefined or false is left out. */
 export function Facts({
   of,
   as = "facts",
@@ -26,7 +59,7 @@ export function Facts({
   of: Record<string, ComponentChildren>;
   as?: "facts" | "tiles";
 }) {
-  const given = Object.entries(of).filter(([, value]) => value !== null && value !== false);
+  const given = Object.entries(of).filter(([, value]) => (value ?? false) !== false);
   return (
     <dl class={as}>
       {given.map(([label, value]) => (

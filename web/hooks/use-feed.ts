@@ -1,21 +1,24 @@
 import { useEffect, useState } from "preact/hooks";
-import { type ApiError, call, path, toApiError } from "../api/client.js";
+import { type ApiError, call, type Page, path, toApiError } from "../api/client.js";
 import { followEvents } from "../api/events.js";
-import type { Notification, Page } from "../api/types.js";
+import type { Notification } from "../api/types.js";
 
 export const MAX_MESSAGES = 100;
 
+/** A live-only message has no id. */
+type Message = Pick<Notification, "data"> & { id?: string };
+
 interface Feed {
   /** Newest first. Undefined until the history has come. */
-  messages?: Notification[];
+  messages?: Message[];
   isLive: boolean;
   error?: ApiError;
 }
 
 /** A channel's latest messages: its history, with each new one on top. */
 export function useFeed(channel: string): Feed {
-  const [history, setHistory] = useState<Notification[]>();
-  const [arrived, setArrived] = useState<Notification[]>([]);
+  const [history, setHistory] = useState<Message[]>();
+  const [arrived, setArrived] = useState<Message[]>([]);
   const [status, setStatus] = useState<Omit<Feed, "messages">>({ isLive: false });
 
   useEffect(() => {

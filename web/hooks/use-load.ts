@@ -3,45 +3,57 @@ import { type ApiError, call, toApiError } from "../api/client.js";
 
 /** How often a view that shows changing things reads them again. */
 export const LIVE_MS = 2_000;
+/** Until a read fails, what is on screen passes for current. */
+const TIMEOUT_MS = 10_000;
 
 export interface Load<Data> {
   /** The latest reply. It stays while a later read fails for a passing reason. */
   data?: Data;
+  /** When that reply came. */
+  readAt?: number;
   error?: ApiError;
   reload(): void;
 }
 
-/** Reads `target`, and again every `everyMs` while the tab is visible. */
-export function useLoad<Data>(target: string, everyMs?: number): Load<Data> {
-  const [state, setState] = useState<{ target: string; data?: Data; error?: ApiError }>();
+export interface LoadOptions<Data> {
+  /** False for what need not be read again once it has come. */
+  isLive?: boolean;
+  onData?(data: Data): void;
+}
+
+/** Reads `target`, and again and again while the tab is visible. */
+export function useLoad<Data>(target: string, { isLive = true, onData }: LoadOptions<Data> = {}): Load<Data> {
+  const [state, setState] = useState<Omit<Load<Data>, "reload"> & { target: string }>();
   const [round, setRound] = useState(0);
 
   useEffect(() => {
     const leaving = new AbortController();
+    const { signal } = leaving;
     let timer: number | undefined;
     const later = () => {
-      if (everyMs) timer = setTimeout(() => (document.hidden ? later() : read()), everyMs);
+      timer = setTimeout(() => (document.hidden ? later() : read()), LIVE_MS);
     };
     async function read() {
-      const { data, error } = await call<Data>("GET", target, { signal: leaving.signal }).then(
-        (data) => ({ data, error: undefined }),
-        (thrown) => ({ data: undefined, error: toApiError(thrown) }),
-      );
-      if (leaving.signal.aborted) return;
-      setState((old) => ({
-        target,
-        error,
-        data: error?.isPassing && old?.target === target ? old.data : data,
-      }));
-      if (!error || error.isPassing) later();
+      try {
+        const data = await call<Data>("GET", target, { signal, timeoutMs: TIMEOUT_MS });
+        if (signal.aborted) return;
+        onData?.(data);
+        setState({ target, data, readAt: Date.now() });
+        if (isLive) later();
+      } catch (thrown) {
+        if (signal.aborted) return;
+        const error = toApiError(thrown);
+        setState((old) => ({ ...(error.isPassing && old?.target === target && old), target, error }));
+        if (error.isPassing) later();
+      }
     }
     void read();
     return () => {
       leaving.abort();
       clearTimeout(timer);
     };
-  }, [target, everyMs, round]);
+  }, [target, isLive, round]);
 
   const reload = useCallback(() => setRound((round) => round + 1), []);
-  return state?.target === target ? { data: state.data, error: state.error, reload } : { reload };
+  return state?.target === target ? { ...state, reload } : { reload };
 }

@@ -1,32 +1,52 @@
-import { useState } from "preact/hooks";
-import { type Query, queryString } from "../api/client.js";
-import type { Page } from "../api/types.js";
-import { type Load, useLoad } from "./use-load.js";
+import { useEffect } from "preact/hooks";
+import { type Page, type Query, queryString } from "../api/client.js";
+import { keptMap } from "../kept-map.js";
+import { goHere, linkHere, place } from "../place.js";
+import { type Load, type LoadOptions, useLoad } from "./use-load.js";
 
 const PAGE_SIZE = 25;
+const FIRST_PAGE = { page: undefined, cursor: undefined };
 
-export interface Pages<Item, Extra = unknown> extends Load<Page<Item> & Extra> {
+/** By a page's address, the cursor of the one before it. The API's cursors lead only forwards. */
+const cursorsBefore = keptMap<string>("pages", 500);
+
+export interface Pages<Item, Reply = Page<Item>> extends Load<Reply> {
   number: number;
-  previous?: () => void;
+  /** Missing on the first page. On a page that was reached by its link, it leads to the first. */
+  back?: { label: "Previous" | "First"; go(): void };
   next?: () => void;
 }
 
-/** One page of a list at a time. Another `target` or `query` starts from the first page. */
-export function usePages<Item, Extra = unknown>(
+/** The page of a list that the address names. A screen has one such list. */
+export function usePages<Item, Reply extends Page<Item> = Page<Item>>(
   target: string,
   query: Query = {},
-  everyMs?: number,
-): Pages<Item, Extra> {
-  const list = target + queryString(query);
-  const [trail, setTrail] = useState({ list, cursors: [] as string[] });
-  const cursors = trail.list === list ? trail.cursors : [];
-  const page = queryString({ ...query, limit: PAGE_SIZE, cursor: cursors.at(-1) });
-  const load = useLoad<Page<Item> & Extra>(target + page, everyMs);
+  options?: LoadOptions<Reply>,
+): Pages<Item, Reply> {
+  const { cursor, page } = place.value.params;
+  const number = cursor ? Math.max(Number.parseInt(page ?? "", 10) || 0, 2) : 1;
+  const addressOf = (cursor?: string) => target + queryString({ ...query, limit: PAGE_SIZE, cursor });
+  const load = useLoad<Reply>(addressOf(cursor), options);
+  const before = cursorsBefore.get(addressOf(cursor));
+  const earlier = before ? { page: number - 1, cursor: before } : FIRST_PAGE;
   const next = load.data?.next;
+
+  const isPastTheEnd = number > 1 && load.data?.items.length === 0 && !next;
+  useEffect(() => {
+    if (isPastTheEnd) location.replace(linkHere(earlier));
+  }, [isPastTheEnd]);
+
+  function goOn() {
+    if (cursor) cursorsBefore.set(addressOf(next as string), cursor);
+    goHere({ page: number + 1, cursor: next as string });
+  }
+
   return {
     ...load,
-    number: cursors.length + 1,
-    previous: cursors.length > 0 ? () => setTrail({ list, cursors: cursors.slice(0, -1) }) : undefined,
-    next: next ? () => setTrail({ list, cursors: [...cursors, next] }) : undefined,
+    number,
+    back: cursor
+      ? { label: before || number === 2 ? "Previous" : "First", go: () => goHere(earlier) }
+      : undefined,
+    next: next ? goOn : undefined,
   };
 }

@@ -1,6 +1,7 @@
-import { useState } from "preact/hooks";
-import { ApiError, call, path } from "../api/client.js";
-import { Field, Form, SelectField, TextField, type Values } from "../components/forms.js";
+import { useContext } from "preact/hooks";
+import { call, path } from "../api/client.js";
+import { IfAllowed } from "../components/buttons.js";
+import { Form, readJson, SelectField, TextArea, TextField, type Values } from "../components/forms.js";
 import { Card, View } from "../components/layout.js";
 import { Empty, ErrorNote, Loading } from "../components/states.js";
 import { announce } from "../components/toast.js";
@@ -8,10 +9,16 @@ import { Badge, Json } from "../components/values.js";
 import { formatInstant } from "../format.js";
 import { useAction } from "../hooks/use-action.js";
 import { MAX_MESSAGES, useFeed } from "../hooks/use-feed.js";
+import { useIdempotentPost } from "../hooks/use-idempotent-post.js";
 import { go } from "../place.js";
+import { CurrentService } from "../service.js";
 import type { ViewProps } from "./props.js";
 
-const DELIVERIES = { kept: "Keep in the channel's history", live: "Only to those listening now" };
+const DELIVERIES = Object.entries({
+  kept: "Keep in the channel's history",
+  live: "Only to those listening now",
+});
+const GREETING = '{ "type": "greeting", "text": "Hello" }';
 
 export function Notifications({ params: { channel } }: ViewProps) {
   return (
@@ -34,59 +41,46 @@ export function Notifications({ params: { channel } }: ViewProps) {
   );
 }
 
-function parseMessage(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw new ApiError(400, {
-      detail: 'The message must be JSON. Plain text goes in double quotes: "Hello".',
-    });
-  }
-}
-
 function Composer({ channel }: { channel: string }) {
-  const [text, setText] = useState('{ "type": "greeting", "text": "Hello" }');
   const { run, isBusy, error } = useAction();
+  const send = useIdempotentPost();
 
-  async function publish({ delivery }: Values) {
-    const body = { data: parseMessage(text), liveOnly: delivery === "live" };
-    await call("POST", path`v1/notifications/${channel}`, { body });
+  async function publish({ message, delivery }: Values) {
+    const body = { data: readJson("The message", message), liveOnly: delivery === "live" };
+    const target = path`v1/notifications/${channel}`;
+    await (body.liveOnly ? call("POST", target, { body }) : send(target, body));
     announce("The message was sent.");
   }
 
   return (
     <Card title="Send" about={`To ${channel}`}>
-      <Form look="stack" onSubmit={(values) => run(() => publish(values))}>
-        <Field label="Message, as JSON">
-          {(id) => (
-            <textarea
-              id={id}
-              rows={5}
-              spellcheck={false}
-              required
-              value={text}
-              onInput={(event) => setText(event.currentTarget.value)}
-            />
-          )}
-        </Field>
-        <SelectField label="Delivery" name="delivery" options={DELIVERIES} />
-        <ErrorNote error={error} />
-        <button type="submit" class="primary" aria-busy={isBusy}>
-          Send
-        </button>
-      </Form>
+      <IfAllowed needs={["notifications:write", channel]}>
+        <Form look="stack" onSubmit={(values) => run(() => publish(values))}>
+          <TextArea label="Message, as JSON" name="message" initial={GREETING} required />
+          <SelectField label="Delivery" name="delivery" choices={DELIVERIES} />
+          <ErrorNote error={error} />
+          <button type="submit" class="primary" aria-disabled={isBusy}>
+            Send
+          </button>
+        </Form>
+      </IfAllowed>
     </Card>
   );
 }
 
 function Feed({ channel }: { channel: string }) {
   const { messages, isLive, error } = useFeed(channel);
+  // The stream stays open while Redis is away, and carries nothing.
+  const { readiness } = useContext(CurrentService);
+  const isHearing = isLive && readiness?.stores.state === "up";
   const isTrying = !error || error.isPassing;
   return (
     <Card
       title="Messages"
       about={`The latest ${MAX_MESSAGES}, newest first`}
-      actions={isLive ? <Badge tone="good">Live</Badge> : isTrying && <Badge tone="warn">Connecting</Badge>}
+      actions={
+        isHearing ? <Badge tone="good">Live</Badge> : isTrying && <Badge tone="warn">Not connected</Badge>
+      }
     >
       <ErrorNote error={error} />
       {!messages && !error && <Loading />}

@@ -1,20 +1,19 @@
-import { useState } from "preact/hooks";
-import { call, path } from "../api/client.js";
+import { call, path, remove } from "../api/client.js";
 import type { Session } from "../api/types.js";
-import { ConfirmButton, Dialog } from "../components/dialog.js";
+import { ConfirmButton } from "../components/buttons.js";
+import { Dialog } from "../components/dialog.js";
 import { Form, TextField } from "../components/forms.js";
 import { Card, View } from "../components/layout.js";
-import { Empty } from "../components/states.js";
-import { PagedTable } from "../components/table.js";
+import { Empty, Loaded } from "../components/states.js";
+import { type Column, PagedTable } from "../components/table.js";
 import { announce } from "../components/toast.js";
-import { Facts, InlineJson, Json } from "../components/values.js";
-import { formatInstant } from "../format.js";
-import { LIVE_MS } from "../hooks/use-load.js";
+import { Facts, InlineJson, Json, Time } from "../components/values.js";
+import { useLoad } from "../hooks/use-load.js";
 import { usePages } from "../hooks/use-pages.js";
-import { go } from "../place.js";
+import { go, goHere, linkHere } from "../place.js";
 import type { ViewProps } from "./props.js";
 
-export function Sessions({ params: { userId } }: ViewProps) {
+export function Sessions({ params: { userId, session } }: ViewProps) {
   return (
     <View title="Sessions" about="See where a user is signed in, and sign them out.">
       <Form onSubmit={(values) => go("sessions", values)}>
@@ -28,22 +27,47 @@ export function Sessions({ params: { userId } }: ViewProps) {
       ) : (
         <Empty title="Look up a user">Looking does not renew their sessions.</Empty>
       )}
+      {session && <SessionDialog id={session} />}
     </View>
   );
 }
 
 function UserSessions({ userId }: { userId: string }) {
-  const sessions = usePages<Session>("v1/sessions", { userId }, LIVE_MS);
-  const [inspected, setInspected] = useState<Session>();
+  const sessions = usePages<Session>("v1/sessions", { userId });
 
-  async function end(request: Promise<unknown>, outcome: string) {
-    await request;
-    announce(outcome);
+  async function endOne(id: string) {
+    announce(
+      (await remove(path`v1/sessions/${id}`)) ? "The session has ended." : "That session had already ended.",
+    );
     sessions.reload();
   }
-  const endOne = (id: string) => end(call("DELETE", path`v1/sessions/${id}`), "The session has ended.");
-  const endAll = () =>
-    end(call("DELETE", "v1/sessions", { query: { userId } }), "All the user's sessions have ended.");
+
+  async function endAll() {
+    await call("DELETE", "v1/sessions", { query: { userId } });
+    announce("All the user's sessions have ended.");
+    sessions.reload();
+  }
+
+  const columns: Column<Session>[] = [
+    { title: "Session", cell: ({ id }) => <a href={linkHere({ session: id })}>{id}</a> },
+    { title: "Data", kind: "text", cell: ({ data }) => <InlineJson value={data} /> },
+    { title: "Started", cell: ({ createdAt }) => <Time at={createdAt} /> },
+    { title: "Expires", cell: ({ expiresAt }) => <Time at={expiresAt} /> },
+    {
+      title: "Actions",
+      kind: "buttons",
+      cell: ({ id }) => (
+        <ConfirmButton
+          label="End"
+          needs={["sessions:write", id]}
+          question="End this session?"
+          onConfirm={() => endOne(id)}
+        >
+          The user is signed out of session {id}, and its data is deleted.
+        </ConfirmButton>
+      ),
+    },
+  ];
 
   return (
     <Card
@@ -52,6 +76,7 @@ function UserSessions({ userId }: { userId: string }) {
         Boolean(sessions.data?.items.length) && (
           <ConfirmButton
             label="End all sessions"
+            needs={["sessions:write"]}
             question={`Sign ${userId} out everywhere?`}
             onConfirm={endAll}
           >
@@ -64,37 +89,28 @@ function UserSessions({ userId }: { userId: string }) {
         label="Sessions"
         pages={sessions}
         keyOf={({ id }) => id}
-        columns={[
-          {
-            title: "Session",
-            cell: (session) => (
-              <button type="button" class="link" onClick={() => setInspected(session)}>
-                {session.id}
-              </button>
-            ),
-          },
-          { title: "Data", kind: "text", cell: ({ data }) => <InlineJson value={data} /> },
-          { title: "Started", kind: "text", cell: ({ createdAt }) => formatInstant(createdAt) },
-          { title: "Expires", kind: "text", cell: ({ expiresAt }) => formatInstant(expiresAt) },
-          {
-            title: "Actions",
-            kind: "buttons",
-            cell: ({ id }) => (
-              <ConfirmButton label="End" question="End this session?" onConfirm={() => endOne(id)}>
-                The user is signed out of session {id}, and its data is deleted.
-              </ConfirmButton>
-            ),
-          },
-        ]}
+        columns={columns}
         empty={<Empty title="This user has no live session" />}
       />
-      {inspected && (
-        <Dialog title={`Session ${inspected.id}`} onClose={() => setInspected(undefined)}>
-          <Facts
-            of={{ Data: <Json value={inspected.data} />, "User data": <Json value={inspected.userData} /> }}
-          />
-        </Dialog>
-      )}
     </Card>
+  );
+}
+
+function SessionDialog({ id }: { id: string }) {
+  const load = useLoad<Session>(path`v1/sessions/${id}`);
+  return (
+    <Dialog title={`Session ${id}`} onClose={() => goHere({ session: undefined })}>
+      <Loaded load={load}>
+        {({ data, userData, channels }) => (
+          <Facts
+            of={{
+              Data: <Json value={data} />,
+              "User data": <Json value={userData} />,
+              Channels: channels.join(", ") || null,
+            }}
+          />
+        )}
+      </Loaded>
+    </Dialog>
   );
 }

@@ -9,10 +9,7 @@ import logo from "../logo.svg";
 async function signIn(key: string): Promise<void> {
   // Other text could not even be sent in a header.
   if (!/^[!-~]+$/.test(key)) throw new ApiError(401, {});
-  // This route needs no store, so it answers in an outage. 403 is a real key with other scopes.
-  await call("GET", "v1/cache/stats", { key }).catch((error) => {
-    if (error.status !== 403) throw error;
-  });
+  await call("GET", "v1/api-key", { key });
   rememberKey(key);
 }
 
@@ -43,13 +40,13 @@ export function SignIn({ wasRefused }: { wasRefused: boolean }) {
           ) : (
             <ErrorNote error={error} />
           )}
-          <button type="submit" class="primary" aria-busy={isBusy}>
+          <button type="submit" class="primary" aria-disabled={isBusy}>
             Open dashboard
           </button>
         </Form>
         <small>
-          Use a key from <code>API_KEYS</code>. Without that setting, <code>corral serve</code> generates one
-          and prints where it is kept.
+          Use any API key, such as one from <code>API_KEYS</code>. Without that setting,{" "}
+          <code>corral serve</code> generates one and prints where it is kept.
         </small>
       </div>
     </main>

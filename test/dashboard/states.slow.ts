@@ -33,6 +33,7 @@ describe.skipIf(!hasBrowser)("the dashboard's states", () => {
     await page.reload();
     await button("Pause queue").click();
     await sees("lacks the scope queues:write");
+    await button("Close").click();
 
     await button("Forget key").click();
     await page.getByLabel("API key").waitFor();
@@ -44,23 +45,24 @@ describe.skipIf(!hasBrowser)("the dashboard's states", () => {
   });
 
   test("a confirmed action that fails says so, also once its dialog is closed", async () => {
-    const { url, kit } = await startApp({ apiKeys: [`${API_KEY}:queues:read`] });
+    const { url, kit } = await startApp();
     await kit.queue("reports").add(1);
-    const { page, button, dialog, sees } = await openDashboard(url, { failures: /403/ });
+    const { page, button, dialog, sees } = await openDashboard(url, { failures: /net::ERR_/ });
     await page.goto(`${url}/#/queues?name=reports`);
     await button("Remove").click();
     const remove = dialog.getByRole("button", { name: "Remove" });
+    await page.route("**/jobs/*", (route) => route.abort());
     await remove.click();
-    await dialog.getByText("lacks the scope queues:write").waitFor();
+    await dialog.getByText("The service did not answer").waitFor();
 
     const slow = gate<void>();
-    await page.route("**/jobs/*", (route) => slow.wait().then(() => route.continue()));
+    await page.route("**/jobs/*", (route) => slow.wait().then(() => route.abort()));
     await remove.click();
     await slow.entered;
     await page.keyboard.press("Escape");
     await dialog.waitFor({ state: "detached" });
     slow.open();
-    await sees(/Remove failed: .* queues:write/);
+    await sees("Remove failed: Check that Corral is running");
   });
 
   test("an import says when its errors are not all listed, and when its file has changed since", async () => {
@@ -73,7 +75,7 @@ describe.skipIf(!hasBrowser)("the dashboard's states", () => {
     const { url } = await startShop();
     const { page, link, sees } = await openDashboard(url, { failures: /ERR_UPLOAD_FILE_CHANGED/ });
     await link("Import").click();
-    await page.getByLabel("CSV file").setInputFiles(file);
+    await page.getByLabel("Excel or CSV file").setInputFiles(file);
     await sees("Only 1,000 problems are listed");
 
     await writeFile(file, "sku,name,price\nA,Flour,2.60");

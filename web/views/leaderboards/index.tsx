@@ -1,21 +1,20 @@
-import type { Board } from "../api/types.js";
-import { View } from "../components/layout.js";
-import { Empty } from "../components/states.js";
-import { PagedTable } from "../components/table.js";
-import { LIVE_MS } from "../hooks/use-load.js";
-import { usePages } from "../hooks/use-pages.js";
-import { linkTo } from "../place.js";
-import { Leaderboard } from "./leaderboard.js";
-import type { ViewProps } from "./props.js";
+import type { Leaderboard } from "../../api/types.js";
+import { View } from "../../components/layout.js";
+import { Empty } from "../../components/states.js";
+import { PagedTable } from "../../components/table.js";
+import { usePages } from "../../hooks/use-pages.js";
+import { linkTo } from "../../place.js";
+import type { ViewProps } from "../props.js";
+import { Standings } from "./standings.js";
 
 const MODES: Record<string, string> = { set: "Latest score", best: "Best score", add: "Sum of scores" };
 
 export function Leaderboards({ params: { name, member, at } }: ViewProps) {
-  return name ? <Leaderboard name={name} member={member} at={at} /> : <BoardList />;
+  return name ? <Standings name={name} member={member} at={at} /> : <BoardList />;
 }
 
 function BoardList() {
-  const boards = usePages<Board>("v1/leaderboards", {}, LIVE_MS);
+  const boards = usePages<Leaderboard>("v1/leaderboards");
   return (
     <View title="Leaderboards" about="Choose a board to see its standings.">
       <PagedTable

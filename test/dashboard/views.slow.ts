@@ -34,7 +34,7 @@ describe.skipIf(!hasBrowser)("the dashboard's views", () => {
     await link("Catalog").click();
     await sees("No products yet");
 
-    await link("Import a CSV file").click();
+    await link("Import a file").click();
     const flours = Array.from({ length: 30 }, (_, index) => `F${index + 10},Flour,2.50,flour`);
     const lines = [
       "sku,name,Trade price,category",
@@ -43,12 +43,10 @@ describe.skipIf(!hasBrowser)("the dashboard's views", () => {
       ...flours,
     ];
     await page
-      .getByLabel("CSV file")
+      .getByLabel("Excel or CSV file")
       .setInputFiles({ name: "prices.csv", mimeType: "text/csv", buffer: Buffer.from(lines.join("\n")) });
     await sees(/Nothing was written\. Line 1/);
-    await page.getByText("Format and column names").click();
-    await page.getByLabel("Price column").fill("Trade price");
-    await page.keyboard.press("Tab");
+    await page.getByLabel("Price column").selectOption("Trade price");
     await expect
       .poll(() => rows("Errors by line"))
       .toEqual([["3", "Trade price", expect.stringContaining("<b>ask</b>")]]);
@@ -62,7 +60,7 @@ describe.skipIf(!hasBrowser)("the dashboard's views", () => {
     await expect.poll(() => rows("Products")).toHaveLength(6);
     await enter("Category", MARKUP);
     await expect.poll(() => rows("Products")).toEqual([["A/1", MARKUP, MARKUP, "", "In stock", "9.99"]]);
-    await button("A/1").click();
+    await link("A/1").click();
     await dialog.getByText("Not counted").waitFor();
   });
 
@@ -91,20 +89,18 @@ describe.skipIf(!hasBrowser)("the dashboard's views", () => {
     const { id } = await queue.add({ note: MARKUP }, { maxAttempts: 1 });
     const [{ token }] = (await api.post(`/v1/queues/${named}/reserve`).send({})).body.items;
     await api.post(`/v1/queues/${named}/jobs/${id}/fail`).send({ token, error: MARKUP }).expect(200);
-    const { page, link, button, dialog, sees } = await openDashboard(url);
+    const { page, link, button, sees } = await openDashboard(url);
     const focused = () => page.locator(":focus").textContent();
     await link("Queues").press("Enter");
     await link(MARKUP).press("Enter");
     await link("Dead 1").press("Enter");
 
-    await button(id).press("Enter");
-    await dialog.getByText(MARKUP, { exact: true }).waitFor();
-    await page.keyboard.press("Escape");
-    await dialog.waitFor({ state: "detached" });
-    expect(await focused()).toBe(id);
+    await link(id).press("Enter");
+    await page.getByRole("region", { name: "Details" }).getByText(MARKUP, { exact: true }).waitFor();
+    await link(`← ${MARKUP}`).press("Enter");
 
     await button("Pause queue").press("Enter");
-    await button("Resume queue").waitFor();
+    await button("Resume queue").click({ trial: true });
     await button("Retry").press("Enter");
     await sees("No dead jobs");
     expect(await queue.status()).toMatchObject({ paused: true, counts: { waiting: 1, dead: 0 } });

@@ -1,12 +1,12 @@
-import type { Limiter } from "../api/types.js";
-import { View } from "../components/layout.js";
-import { Empty } from "../components/states.js";
-import { PagedTable } from "../components/table.js";
-import { LIVE_MS } from "../hooks/use-load.js";
-import { usePages } from "../hooks/use-pages.js";
-import { linkTo } from "../place.js";
-import { describeLimits, LimiterView } from "./limiter.js";
-import type { ViewProps } from "./props.js";
+import type { Limiter } from "../../api/types.js";
+import { View } from "../../components/layout.js";
+import { Empty } from "../../components/states.js";
+import { PagedTable } from "../../components/table.js";
+import { usePages } from "../../hooks/use-pages.js";
+import { linkTo } from "../../place.js";
+import type { ViewProps } from "../props.js";
+import { LimiterView } from "./limiter.js";
+import { describeRules, rulesOf } from "./rules.js";
 
 const OUTAGE_MODES: Record<string, string> = {
   allow: "Allow",
@@ -19,7 +19,7 @@ export function Limiters({ params: { name, subject } }: ViewProps) {
 }
 
 function LimiterList() {
-  const limiters = usePages<Limiter>("v1/limiters", {}, LIVE_MS);
+  const limiters = usePages<Limiter>("v1/limiters", { include: "code" });
   return (
     <View title="Limiters" about="Choose a limiter to see what a subject has left, or to reset it.">
       <PagedTable
@@ -32,8 +32,12 @@ function LimiterList() {
             kind: "text",
             cell: ({ name }) => <a href={linkTo("limiters", { name })}>{name}</a>,
           },
-          { title: "Limits", cell: ({ limits }) => describeLimits(limits) },
-          { title: "Algorithm", cell: ({ algorithm }) => algorithm },
+          {
+            title: "Rules",
+            kind: "text",
+            cell: (limiter) =>
+              rulesOf(limiter).map((rules) => <p key={rules.variant}>{describeRules(rules)}</p>),
+          },
           { title: "In an outage", cell: ({ onOutage }) => OUTAGE_MODES[onOutage] },
         ]}
         empty={
