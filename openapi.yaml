@@ -6396,8 +6396,10 @@ paths:
             type: string
             minLength: 1
             maxLength: 256
+            description: The key's id, or the key itself
             example: 019b78c8a6807c41d2e9
           required: true
+          description: The key's id, or the key itself
           example: 019b78c8a6807c41d2e9
       responses:
         "200":
@@ -6444,8 +6446,10 @@ paths:
             type: string
             minLength: 1
             maxLength: 256
+            description: The key's id, or the key itself
             example: 019b78c8a6807c41d2e9
           required: true
+          description: The key's id, or the key itself
           example: 019b78c8a6807c41d2e9
       responses:
         "204":

@@ -21,6 +21,7 @@ export async function serve(settings: Settings): Promise<void> {
   if (!settings.redisUrl) requireProgram("redis");
   const logger = pino({ level: settings.logLevel }, destination(2));
   const onError = (error: unknown) => logger.warn({ err: error }, "background work failed");
+  logWarnings(logger);
   passTracesOn();
   let isServing = false;
   const draining = drainOnSignal(() => isServing, settings.shutdownDelayMs + MAX_STOP_MS, logger);
@@ -87,6 +88,12 @@ function drainOnSignal(isServing: () => boolean, maxStopMs: number, logger: Logg
   // npm passes on the Ctrl-C that the terminal also sends, so a second signal must not cut the stop short.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, stop);
   return draining.signal;
+}
+
+/** Node would print them as plain text among the log's JSON lines. */
+function logWarnings(logger: Logger): void {
+  process.removeAllListeners("warning");
+  process.on("warning", ({ code, message }: NodeJS.ErrnoException) => logger.warn({ code }, message));
 }
 
 function logConnections(kit: Toolkit, logger: Logger): void {

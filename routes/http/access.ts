@@ -19,7 +19,7 @@ export class AccessRules {
     if (caller.kind === "anonymous" || (caller.kind === "key" && !takesKey(route))) {
       const ways = [
         takesKey(route) && "a valid API key, as Authorization: Bearer <key>",
-        takesCookie(route) && "the cookie of a live session, and no API key",
+        takesCookie(route) && `the cookie of a live session${takesKey(route) ? "" : ", and no API key"}`,
       ];
       throw new CorralError("UNAUTHENTICATED", `this route needs ${ways.filter(Boolean).join(", or ")}.`);
     }

@@ -156,9 +156,12 @@ export function permissionsOf(route: Route): string[] {
   return route.forWorkers ? [scopeOf(route), `${areaOf(route)}:work`] : [scopeOf(route)];
 }
 
-/** `name` for `/queues/{name}/jobs`. A path that borrows another's area does not name that area's resources. */
+/**
+ * `name` for `/queues/{name}/jobs`, and `key` for `/cache/entries/{key}`. A path that borrows another's area
+ * does not name that area's resources.
+ */
 export function resourceParamOf(route: Route): string | undefined {
-  const [, word, param] = /^\/([^/]+)\/\{(\w+)\}/.exec(route.path) ?? [];
+  const [, word, param] = /^\/([^/]+)(?:\/entries)?\/\{(\w+)\}/.exec(route.path) ?? [];
   return word === areaOf(route) ? param : undefined;
 }
 

@@ -7,10 +7,10 @@ import {
   pageSize,
   toPage,
 } from "../../src/support/page.js";
+import type { Caller } from "./callers.js";
 import { matches } from "./keys/scopes.js";
-import type { Call } from "./route.js";
 
-type ListCall = Pick<Call<unknown, PageOptions, unknown>, "caller" | "permissions" | "query">;
+type ListCall = { caller: Caller; permissions: readonly string[]; query: PageOptions };
 type List<Item> = (page: PageOptions) => Promise<Page<Item>>;
 
 const inByteOrder = (a: string, b: string): number => Buffer.compare(Buffer.from(a), Buffer.from(b));

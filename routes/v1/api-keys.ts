@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { idInKey } from "../../src/api-keys/index.js";
 import { found } from "../../src/express/problems.js";
 import type { KeyCaller } from "../http/callers.js";
 import { makeKey, NewKey } from "../http/keys/new-key.js";
@@ -29,7 +30,13 @@ const CreatedApiKey = ApiKey.extend({
   key: z.string().meta({ description: "The secret, for `Authorization: Bearer`. It is shown only here" }),
 }).meta({ id: "CreatedApiKey", example: { ...example, key: `corral_${example.id}_${"x".repeat(43)}` } });
 
-const one = { path: "/api-keys/{id}", params: z.object({ id: Name.meta({ example: example.id }) }) };
+/** After a leak, the key itself is what one has in hand. It must revoke, and must not reach the log. */
+const Id = Name.overwrite((id) => idInKey(id) ?? id).meta({
+  description: "The key's id, or the key itself",
+  example: example.id,
+});
+
+const one = { path: "/api-keys/{id}", params: z.object({ id: Id }) };
 
 export const apiKeyRoutes: Route[] = [
   route({

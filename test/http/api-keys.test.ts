@@ -100,6 +100,14 @@ test("a scope can name one resource or a prefix, in API_KEYS too", async () => {
   }
 });
 
+test("a cache scope names entries, and tags need the whole area", async () => {
+  const client = await keyWith(await startApp(), ["cache:read:page:*", "cache:write:page:*"]);
+  await client.post("/v1/cache/entries/page:1/acquire").send({}).expect(201);
+  await client.get("/v1/cache/entries/page:1").expect(404);
+  await client.get("/v1/cache/entries/user:1").expect(403);
+  await client.delete("/v1/cache/tags/page:1").expect(403);
+});
+
 test("no key can make a stronger one, or one that outlasts it", async () => {
   const app = await startApp();
   const expiresAt = inMs(3_600_000);
@@ -155,6 +163,7 @@ test.each([
   [{ scopes: ["queues:read:"] }, "scopes.0"],
   [{ scopes: ["queues:read:*-eu"] }, "scopes.0"],
   [{ scopes: ["orders:work"] }, "scopes.0"],
+  [{ scopes: ["metrics:read:mail"] }, "scopes.0"],
   [{ expiresAt: "2020-01-01T00:00:00Z" }, "expiresAt"],
   [{ expiresAt: "tomorrow" }, "expiresAt"],
   [{ name: "" }, "name"],
@@ -174,6 +183,8 @@ test("administrative changes are logged with the key's name, and no secret is", 
   const operator = await keyWith(app, ["*"], { name: "on call" });
   await operator.post("/v1/queues/mail/jobs").send({ data: 1 }).expect(201);
   await operator.delete("/v1/queues/mail").expect(204);
+  await app.api.delete(`/v1/api-keys/${operator.key}`).expect(204);
+  await app.api.get(`/v1/api-keys/${operator.id}`).expect(404);
   expect(lines.filter((line) => line.audit)).toMatchObject([
     { keyName: "API_KEYS entry 1", route: "POST /v1/api-keys", details: { name: "on call", scopes: ["*"] } },
     {
@@ -183,6 +194,7 @@ test("administrative changes are logged with the key's name, and no secret is", 
       status: 204,
       details: { params: { name: "mail" } },
     },
+    { route: "DELETE /v1/api-keys/{id}", details: { params: { id: operator.id } } },
   ]);
   expect(JSON.stringify(lines)).not.toContain(operator.key);
 });

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { CorralError } from "../../../src/support/errors.js";
 import type { KeyCaller } from "../callers.js";
-import { EVERYTHING, partsOf, Scopes } from "./scopes.js";
+import { describeScopes, EVERYTHING, isKnownScope, Scopes } from "./scopes.js";
 
 const digestOf = (key: string): string => hash("sha256", key, "base64url");
 
@@ -17,11 +17,11 @@ export class ConfiguredKeys {
       const [, key, scopeList] = /^([!-9;-~]+)(?::(.*))?$/.exec(entry.trim()) ?? [];
       const scopes = scopeList?.split("+");
       // The message never quotes the entry: a mistyped scope may be half of a secret.
-      if (!key || scopes?.some((scope) => !permissions.has(partsOf(scope)?.[0] ?? ""))) {
+      if (!key || scopes?.some((scope) => !isKnownScope(scope, permissions))) {
         throw new CorralError(
           "INVALID_SETTING",
           `entry ${index + 1} of API_KEYS (apiKeys) must be written key or key:scope+scope, in ASCII without spaces. ` +
-            `The scopes are ${[...permissions].join(", ")}.`,
+            `The scopes are ${describeScopes(permissions)}.`,
         );
       }
       const id = digestOf(key);

@@ -3,7 +3,7 @@ import type { ApiKey, ApiKeyStore } from "../../../src/api-keys/index.js";
 import { CorralError, invalidInput } from "../../../src/support/errors.js";
 import type { KeyCaller } from "../callers.js";
 import { Name } from "../schemas.js";
-import { EVERYTHING, partsOf, Scopes } from "./scopes.js";
+import { describeScopes, EVERYTHING, isKnownScope, Scopes } from "./scopes.js";
 
 const MAX_SCOPES = 100;
 
@@ -16,7 +16,7 @@ export const NewKey = z
         "Such as `orders:read`, `queues:work:mail` or `leaderboards:read:season-*`. `*` is everything",
     }),
     expiresAt: z.iso
-      .datetime({ offset: true })
+      .datetime({ offset: true, error: "Give a date and a time, such as 2030-01-01T00:00:00Z" })
       .nullable()
       .optional()
       .meta({ description: "By default, when the key that makes it expires, or else never" }),
@@ -32,9 +32,11 @@ export async function makeKey(
   maker: Maker,
   input: z.output<typeof NewKey>,
 ): Promise<ApiKey & { key: string }> {
-  input.scopes.forEach((scope, index) => {
-    checkScope(`scopes.${index}`, scope, permissions);
-  });
+  const unknown = input.scopes.findIndex(
+    (scope) => scope !== EVERYTHING && !isKnownScope(scope, permissions),
+  );
+  if (unknown >= 0)
+    throw invalidInput(`scopes.${unknown}`, `must be * or one of ${describeScopes(permissions)}`);
   const expiresAt = expiryOf(input.expiresAt, maker.stored?.expiresAt ?? null);
   const beyond = input.scopes.find((scope) => !maker.scopes.covers(scope));
   if (beyond !== undefined)
@@ -55,14 +57,6 @@ export async function makeKey(
     createdBy: maker.name,
     expiresAt,
   });
-}
-
-function checkScope(field: string, scope: string, permissions: ReadonlySet<string>): void {
-  if (scope === EVERYTHING || (scope.isWellFormed() && permissions.has(partsOf(scope)?.[0] ?? ""))) return;
-  throw invalidInput(
-    field,
-    `must be * or one of ${[...permissions].join(", ")}, which :name or :prefix* may follow`,
-  );
 }
 
 function expiryOf(asked: string | null | undefined, latest: string | null): string | null {

@@ -9,6 +9,18 @@ export function partsOf(scope: string): [permission: string, pattern: string] | 
   return permission === undefined ? undefined : [permission, pattern];
 }
 
+/** These areas have no resources, so a scope with a name would grant nothing. */
+const NAMED_IN_VAIN = /^(metrics|outbox):[a-z]+:(?!\*$)/;
+
+/** Whether `scope` is one of `permissions`, with a name only where that means something. */
+export function isKnownScope(scope: string, permissions: ReadonlySet<string>): boolean {
+  return scope.isWellFormed() && permissions.has(partsOf(scope)?.[0] ?? "") && !NAMED_IN_VAIN.test(scope);
+}
+
+export function describeScopes(permissions: ReadonlySet<string>): string {
+  return `${[...permissions].join(", ")}, which :name or :prefix* may follow except in metrics and outbox`;
+}
+
 export function matches(pattern: string, name: string): boolean {
   return pattern.endsWith("*") ? name.startsWith(pattern.slice(0, -1)) : name === pattern;
 }

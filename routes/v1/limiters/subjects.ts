@@ -69,6 +69,7 @@ export const subjectRoutes = [
     summary: "Give a subject limits of its own",
     description:
       "They replace the limiter's limits for this subject, from its next request on every instance.",
+    audit: true,
     params: SubjectPath,
     body: OwnLimits,
     replies: { 200: OwnLimits, 201: OwnLimits },
