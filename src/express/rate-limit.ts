@@ -113,6 +113,9 @@ function limiting(limiter: Limiter | FromRequest<Limiter>, options: LimitAttempt
   const { key, skip, ipv6Subnet = DEFAULT_IPV6_SUBNET, policy, legacyHeaders = false, onLimited } = options;
   if (typeof limiter !== "function") checkLimiter(limiter);
   if (policy !== undefined) checkName("policy", policy);
+  for (const [name, value] of Object.entries({ key, skip })) {
+    if (value && typeof value !== "function") throw invalidInput(name, "must be a function of the request");
+  }
   checkInteger("ipv6Subnet", ipv6Subnet, 1, 128);
   if (typeof legacyHeaders !== "boolean") throw invalidInput("legacyHeaders", "must be true or false");
 

@@ -74,12 +74,12 @@ export class Limiter {
     checkInteger("timeoutMs", timeoutMs, 0, DAY_MS);
     if (signal !== undefined && !(signal instanceof AbortSignal))
       throw invalidInput("signal", "must be an AbortSignal");
-    const tryOnce = async (): Promise<Try> => {
-      const decision = await this.counters.submit(newRequest("consumeIfFree", subject, cost));
+    const tryOnce = async (total: number): Promise<Try> => {
+      const decision = await this.counters.submit(newRequest("consumeIfFree", subject, total));
       return { decision, retryInMs: decision.retryAfterMs };
     };
     const giveBack = (charge: RateLimitDecision) => void this.refund(subject, charge).catch(this.onError);
-    const decision = await this.lines.join(subject, { tryOnce, timeoutMs, signal, giveBack });
+    const decision = await this.lines.join(subject, { cost, tryOnce, timeoutMs, signal, giveBack });
     if (decision) this.observer.decided(decision);
     if (decision?.allowed) return decision;
     throw new CorralError(

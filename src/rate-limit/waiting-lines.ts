@@ -1,4 +1,4 @@
-import { CorralError } from "../support/errors.js";
+import { CorralError, hasCode } from "../support/errors.js";
 import type { RateLimitDecision } from "./decision.js";
 
 /** For one limiter in one process. */
@@ -13,7 +13,9 @@ export interface Try {
 }
 
 export interface Wait {
-  tryOnce(): Promise<Try>;
+  /** Waits that have a cost may share a try, which charges their sum. One without goes alone. */
+  cost?: number;
+  tryOnce(cost: number): Promise<Try>;
   timeoutMs: number;
   signal?: AbortSignal;
   /** Gets an admission that came after `signal` had aborted. */
@@ -22,22 +24,107 @@ export interface Wait {
 
 interface Waiter {
   wait: Wait;
-  isTrying: boolean;
-  isLate: boolean;
   resolve(decision: RateLimitDecision | undefined): void;
   reject(error: unknown): void;
 }
 
-interface Line {
+/** One subject's waiters. Only those at the front ask Redis, so the rest cost nothing and keep their order. */
+class Line {
   /** In order of arrival. */
-  waiters: Set<Waiter>;
-  lastRefusal?: RateLimitDecision;
-  /** Ends the first waiter's sleep, or spares it the next one. */
-  wake(): void;
+  private readonly waiters = new Set<Waiter>();
+  /** Those whose time ran out during a try. That try may charge them, or show that there is room for them. */
+  private readonly late = new Set<Waiter>();
+  /** What the subject had left at the last try. */
+  private room = 0;
+  private lastRefusal: RateLimitDecision | undefined;
+  private isAsleep = false;
+  /** Ends the line's sleep, or spares it the next one. */
+  wake: () => void = () => undefined;
+
+  get isEmpty(): boolean {
+    return this.waiters.size === 0;
+  }
+
+  add(waiter: Waiter): void {
+    this.waiters.add(waiter);
+  }
+
+  /** False if it has left before. */
+  remove(waiter: Waiter): boolean {
+    const [first] = this.waiters;
+    if (first === waiter) this.wake();
+    this.late.delete(waiter);
+    return this.waiters.delete(waiter);
+  }
+
+  timeOut(waiter: Waiter): void {
+    if (this.isAsleep) waiter.resolve(this.lastRefusal);
+    else this.late.add(waiter);
+  }
+
+  /** One try for those at the front, and the sleep after a refusal. It never rejects. */
+  async takeTurn(): Promise<void> {
+    const front = this.front();
+    for (const waiter of this.late) if (!front.has(waiter)) waiter.resolve(this.lastRefusal);
+    const woken = new Promise<void>((resolve) => {
+      this.wake = resolve;
+    });
+    const retryInMs = await this.tryFor([...front]);
+    if (retryInMs === 0) return;
+    for (const waiter of this.late) waiter.resolve(this.lastRefusal);
+    const timer = setTimeout(this.wake, Math.min(retryInMs, MAX_SLEEP_MS));
+    this.isAsleep = true;
+    await woken;
+    this.isAsleep = false;
+    clearTimeout(timer);
+  }
+
+  /** The first waiter, and those behind it for whom the last try showed room. */
+  private front(): Set<Waiter> {
+    const front = new Set<Waiter>();
+    let total = 0;
+    for (const waiter of this.waiters) {
+      total += waiter.wait.cost ?? Number.POSITIVE_INFINITY;
+      if (front.size > 0 && total > this.room) break;
+      front.add(waiter);
+    }
+    return front;
+  }
+
+  /** One charge covers them all or none, so nobody passes another. Gives the time to sleep. */
+  private async tryFor(front: Waiter[]): Promise<number> {
+    const total = front.reduce((sum, { wait }) => sum + (wait.cost ?? 1), 0);
+    const isShared = front.length > 1;
+    try {
+      const { decision, retryInMs } = await (front[0] as Waiter).wait.tryOnce(total);
+      this.room = decision.remaining;
+      if (!decision.allowed) this.lastRefusal = decision;
+      if (retryInMs === 0) this.settle(front, decision, total);
+      // Another process took some of the room. Fewer of them may still fit.
+      return isShared ? 0 : retryInMs;
+    } catch (error) {
+      this.room = 0;
+      // The sum is too high for a limit that has just been lowered, though each cost may fit.
+      if (!isShared || !hasCode(error, "COST_TOO_HIGH")) for (const waiter of front) waiter.reject(error);
+      return 0;
+    }
+  }
+
+  /** Gives each the decision that it would have had alone. */
+  private settle(front: Waiter[], decision: RateLimitDecision, total: number): void {
+    let behind = total;
+    for (const waiter of front) {
+      const { cost = 1, giveBack } = waiter.wait;
+      behind -= cost;
+      const own = { ...decision, cost: decision.cost && cost, remaining: decision.remaining + behind };
+      if (this.waiters.has(waiter)) waiter.resolve(own);
+      else giveBack?.(own);
+    }
+  }
 }
 
 /**
- * A line for each subject. Only its first waiter asks Redis, so the rest cost nothing and keep their order.
+ * A line for each subject that has calls waiting.
  * @internal
  */
 export class WaitingLines {
@@ -55,20 +142,16 @@ export class WaitingLines {
     if (this.isFull)
       throw new CorralError("BUSY", `${MAX_WAITERS} calls already wait for this limiter. Try again later.`);
     const known = this.lines.get(subject);
-    const line: Line = known ?? { waiters: new Set(), wake: () => undefined };
+    const line = known ?? new Line();
     return new Promise((resolve, reject) => {
       const leave = () => {
-        const [first] = line.waiters;
-        if (!line.waiters.delete(waiter)) return;
+        if (!line.remove(waiter)) return;
         this.waiting--;
         clearTimeout(timer);
         signal?.removeEventListener("abort", abort);
-        if (first === waiter) line.wake();
       };
       const waiter: Waiter = {
         wait,
-        isTrying: false,
-        isLate: false,
         resolve: (decision) => {
           leave();
           resolve(decision);
@@ -79,13 +162,9 @@ export class WaitingLines {
         },
       };
       const abort = () => waiter.reject(signal?.reason);
-      const timer = setTimeout(() => {
-        waiter.isLate = true;
-        // A try that is under way may be charged, so its answer counts.
-        if (!waiter.isTrying) waiter.resolve(line.lastRefusal);
-      }, timeoutMs);
+      const timer = setTimeout(() => line.timeOut(waiter), timeoutMs);
       signal?.addEventListener("abort", abort);
-      line.waiters.add(waiter);
+      line.add(waiter);
       this.waiting++;
       if (!known) void this.serve(subject, line);
     });
@@ -98,24 +177,7 @@ export class WaitingLines {
 
   private async serve(subject: string, line: Line): Promise<void> {
     this.lines.set(subject, line);
-    for (const waiter of line.waiters) {
-      while (line.waiters.has(waiter)) await takeTurn(line, waiter).catch(waiter.reject);
-    }
+    while (!line.isEmpty) await line.takeTurn();
     this.lines.delete(subject);
   }
-}
-
-async function takeTurn(line: Line, waiter: Waiter): Promise<void> {
-  const woken = new Promise<void>((resolve) => {
-    line.wake = resolve;
-  });
-  waiter.isTrying = true;
-  const { decision, retryInMs } = await waiter.wait.tryOnce();
-  waiter.isTrying = false;
-  if (!decision.allowed) line.lastRefusal = decision;
-  else if (!line.waiters.has(waiter)) waiter.wait.giveBack?.(decision);
-  if (retryInMs === 0 || waiter.isLate) return waiter.resolve(decision);
-  const timer = setTimeout(line.wake, Math.min(retryInMs, MAX_SLEEP_MS));
-  await woken;
-  clearTimeout(timer);
 }

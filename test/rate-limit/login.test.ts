@@ -121,6 +121,7 @@ test("one succeed covers two limiters and a skipped request, and one's refusal i
   for (const path of ["/right", "/right", "/wrong", "/right?skip"]) await client.post(path).expect(200);
   await client.post("/right").expect(429);
   expect((await byAddress.peek("here")).remaining).toBe(8);
+  expect(() => limitAttempts(byAddress, { key: "ip" })).toThrow(/key must be a function/);
   expect(() => limitAttempts(byAddress, { refundIf: () => true })).toThrow(/refundIf is not one of/);
 });
 

@@ -20,6 +20,32 @@ test.each(["fixed-window", "sliding-window", "token-bucket"])(
   },
 );
 
+test("waits that all have room do not run out behind each other, and each gets its own decision", async () => {
+  const limiter = openKit().limiter("api", hourly(4_000));
+  const decisions = await Promise.all(
+    Array.from({ length: 2_000 }, () => limiter.wait("ann", { cost: 2, timeoutMs: 0 })),
+  );
+  expect(decisions.map(({ remaining }) => remaining)).toEqual(decisions.map((_, n) => 3_998 - 2 * n));
+  await limiter.refund("ann", decisions[7]);
+  expect((await limiter.peek("ann")).remaining).toBe(2);
+});
+
+test.each([
+  ["another call takes some of the room", (limiter) => limiter.consume("ann", 6)],
+  ["the limit is lowered", (limiter) => limiter.setLimits("ann", [{ limit: 4, windowMs: HOUR }])],
+])("if %s, the waits that still fit are admitted in order", async (_, meanwhile) => {
+  const limiter = openKit().limiter("api", hourly(10));
+  await limiter.peek("ann");
+  const leaving = new AbortController();
+  const waits = [1, 2, 2, 1].map((cost) => limiter.wait("ann", { cost, signal: leaving.signal }));
+  const outcomes = Promise.allSettled(waits);
+  await meanwhile(limiter);
+  await waits[1];
+  expect((await limiter.peek("ann")).remaining).toBe(1);
+  leaving.abort();
+  expect((await outcomes).map(({ value }) => value?.cost)).toEqual([1, 2, undefined, undefined]);
+});
+
 test("a wait that runs out or is aborted costs nothing, starts no block, and lets the next one by", async () => {
   const limiter = openKit().limiter("api", hourly(2, { blockMs: HOUR }));
   await limiter.consume("ann");
