@@ -104,6 +104,19 @@ paths:
             maxLength: 256
           description: The header of the description column, if it is not a usual one. Empty leaves it alone
         - in: query
+          name: format
+          schema:
+            description: Whose file it is, where its headers mislead. `plain` reads any file as a price list
+            type: string
+            enum:
+              - plain
+              - shopify
+              - woocommerce
+              - magento
+              - prestashop
+              - google
+          description: Whose file it is, where its headers mislead. `plain` reads any file as a price list
+        - in: query
           name: sheet
           schema:
             description: The sheet to read, in a workbook where several hold products

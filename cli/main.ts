@@ -62,6 +62,7 @@ const importCommand = program
   .option("--skip-invalid", "import the sound rows, and report the others")
   .option("--dry-run", "show the columns and the first rows, but write nothing")
   .option("--preview-token <token>", "from a dry run: make exactly its changes, or none")
+  .option("--format <name>", "plain, or a platform such as shopify (default: by the headers)")
   .option("--sheet <name>", "the sheet to read, in a workbook where several hold products")
   .option("--charset <name>", "the file's encoding, such as windows-1252 (default: utf-8)")
   .option("--delimiter <mark>", ", ; | or tab (default: the one that splits the header row)", (mark) =>

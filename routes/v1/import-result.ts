@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { FORMAT_NAMES } from "../../src/shop/files/formats/index.js";
-import { FIELDS } from "../../src/shop/files/options.js";
+import { FIELDS, FORMAT_NAMES } from "../../src/shop/files/options.js";
 import { Product } from "./products.js";
 
 const Headers = z.array(z.string());

@@ -3,7 +3,13 @@ import type { IncomingMessage } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { parse as parseContentType } from "content-type";
 import { z } from "zod";
-import { DECIMAL_MARKS, DELIMITERS, type Field, fromFlatOptions } from "../../src/shop/files/options.js";
+import {
+  DECIMAL_MARKS,
+  DELIMITERS,
+  type Field,
+  FORMAT_NAMES,
+  fromFlatOptions,
+} from "../../src/shop/files/options.js";
 import { checkFileSize } from "../../src/shop/files/text.js";
 import { MAX_NAME_LENGTH } from "../../src/support/checks.js";
 import { CorralError } from "../../src/support/errors.js";
@@ -42,6 +48,9 @@ const ImportQuery = z.strictObject({
   stock: column("stock"),
   tags: column("tags"),
   description: column("description"),
+  format: z.enum(FORMAT_NAMES).optional().meta({
+    description: "Whose file it is, where its headers mislead. `plain` reads any file as a price list",
+  }),
   sheet: Name.optional().meta({
     description: "The sheet to read, in a workbook where several hold products",
   }),

@@ -79,8 +79,23 @@ describe("Shopify", () => {
       `Mug,mug,${"x".repeat(70_000)},M1,9,shopify,3`,
     );
     expect(result.products).toEqual([{ sku: "M1", name: "Mug", price: "9.00" }]);
-    expect(result.warnings).toEqual([at(2, "no quantity"), at(2, "description")]);
+    expect(result.warnings).toEqual([
+      at(1, "Variant Inventory Quantity"),
+      at(2, "no quantity"),
+      at(2, "description"),
+    ]);
     expect(result.columns.ignored).toEqual(["Variant Inventory Quantity"]);
+  });
+
+  test("the inventory export of one location gives the stock", async () => {
+    const file = [
+      "Handle,Title,Option1 Value,SKU,Location,Committed,Available,On hand",
+      ...["tee,Tee,Small,,Shop,1,4,5", "tee,Tee,Large,T-L,Shop,not stocked,not stocked,not stocked"],
+    ].join("\n");
+    expect((await readWhole(file, { columns: { stock: "Available" } })).products).toEqual([
+      { sku: "tee-small", name: "Tee - Small", stock: 4 },
+      { sku: "T-L", name: "Tee - Large", stock: 0 },
+    ]);
   });
 
   test("a damaged row is still an error", async () => {
@@ -121,6 +136,23 @@ describe("WooCommerce", () => {
     );
     expect(each("stock", result)).toEqual([0, null, null, null, 4]);
     expect(each("stock", await readLines("SKU,Name,Regular price,In stock?", "A,a,1,0"))).toEqual([0]);
+  });
+
+  test("variations are told apart without their parent, and a name that has its options is kept", async () => {
+    const result = await readLines(
+      "Type,SKU,Name,Regular price,Parent,Attribute 1 value(s)",
+      ...["variation,A,Tee,1,TEE,S", "variation,B,Tee,1,TEE,L", "variation,C,Tee - XL,1,TEE,XL"],
+    );
+    expect(each("name", result)).toEqual(["Tee - S", "Tee - L", "Tee - XL"]);
+  });
+
+  test("a date under Published hides nothing", async () => {
+    const rows = ["2019", "1 May 2020", "1", "0", "'-1", "2"].map((cell, sku) => `${sku},Atlas,9,${cell}`);
+    expect(each("sku", await readLines("SKU,Name,Regular price,Published", ...rows))).toEqual([
+      "0",
+      "1",
+      "2",
+    ]);
   });
 
   test("its escapes are undone", async () => {
@@ -235,3 +267,24 @@ test.each([
 ])("a plain list stays strict: %j", async (file, text) => {
   expect(await errorsOf(file)).toEqual([at(2, text)]);
 });
+
+test("format overrules the headers", async () => {
+  const list = 'SKU,Name,Regular price,Categories\nA,Mug,9,"Cups, mugs"';
+  expect(each("category", await readWhole(list))).toEqual(["Cups"]);
+  expect(await readWhole(list, { format: "plain" })).toMatchObject({
+    format: "plain",
+    products: [{ category: "Cups, mugs" }],
+  });
+  expect(await errorsOf(`${list}\nB,Pot,,`, { format: "plain" })).toEqual([at(3, "blank")]);
+  expect(each("stock", await readWhole("sku,qty\nA,-2", { format: "magento" }))).toEqual([0]);
+});
+
+test.each(["Qty", "Quantity (pcs)", "Available", "availability", "In stock", "Lagerbestand"])(
+  "a column %j that may be the stock is warned of, until the caller decides",
+  async (header) => {
+    const file = `sku,name,price,${header}\nA,Mug,9,0`;
+    expect((await readWhole(file)).warnings).toEqual([at(1, header)]);
+    for (const stock of ["", header])
+      expect((await readWhole(file, { columns: { stock } })).warnings).toEqual([]);
+  },
+);

@@ -45,6 +45,10 @@ export const USUAL_HEADERS: Record<Field, string[][]> = {
 
 const PRICE_WORD = /price|preis|prix|precio|prezzo|prijs|preço|pris\b/i;
 
+/** Simplified. Each may be the stock, but also a pack size, a date, or the count of one warehouse. */
+const STOCK_LIKE =
+  /^(qty|quantity|availability|instock|stockstatus|onhand|(lager)?bestand)$|^available(qty|quantity|stock)?$|(qty|quantity)available|inventoryq/;
+
 /** `Unit_Price`, `unit price` and `unitPrice` are one header. `Item #` is `Item no`, and not `Item`. */
 export function simplify(header: string): string {
   return header
@@ -168,6 +172,23 @@ export function describeColumns(
     consulted: unused(true),
     ignored: unused(false),
   };
+}
+
+/** Without a stock column a new product can be ordered without limit, which should surprise nobody. */
+export function doubtAboutStock(
+  { used, ignored }: ImportColumns,
+  named: ImportOptions["columns"] = {},
+): string | undefined {
+  if (used.stock !== undefined || named.stock !== undefined) return undefined;
+  const likely = ignored.find((header) =>
+    spellingsOf([header])
+      .flat()
+      .some((each) => STOCK_LIKE.test(each)),
+  );
+  return (
+    likely &&
+    `No stock was read, so new products can be ordered without limit. If ${quoted(likely)} counts the stock, name it with stock=.`
+  );
 }
 
 export function listOf(headers: string[]): string {

@@ -27,19 +27,20 @@ export interface Top {
 }
 
 /** Whether the cells name a SKU column and one more. */
-export function isHeaderRow(cells: string[], named: ImportOptions["columns"]): boolean {
-  const found = candidates(cells, formatOf(cells), named);
+export function isHeaderRow(cells: string[], { format, columns }: ImportOptions): boolean {
+  const found = candidates(cells, formatOf(cells, format), columns);
   return found.has("sku") && found.size > 1;
 }
 
 /** Finds the first line that is a header row when split by one of the delimiters. */
-export async function findHeader(top: Top, { columns: named }: ImportOptions): Promise<Header> {
+export async function findHeader(top: Top, options: ImportOptions): Promise<Header> {
+  const named = options.columns;
   let nearest = { line: 1, cells: [] as string[], fields: [] as string[] };
   for (let line = 1; line <= Math.min(top.lines, MAX_HEADER_LINE); line++) {
     for (const delimiter of top.delimiters) {
       const cells = top.cellsOf(line, delimiter);
-      const format = formatOf(cells);
-      if (isHeaderRow(cells, named)) {
+      const format = formatOf(cells, options.format);
+      if (isHeaderRow(cells, options)) {
         const header = { line, delimiter, cells, format, columns: chooseColumns(cells, line, format, named) };
         checkTitles(top, header);
         return header;
@@ -55,7 +56,7 @@ export async function findHeader(top: Top, { columns: named }: ImportOptions): P
   const { line, cells, fields } = nearest;
   if (top.lines === 0)
     throw unreadable(1, "The file is empty. It needs a header row, such as sku,name,price.");
-  if (named?.sku && cells.length > 1) chooseColumns(cells, line, formatOf(cells), named);
+  if (named?.sku && cells.length > 1) chooseColumns(cells, line, formatOf(cells, options.format), named);
   const fault = fields.includes("sku")
     ? "The file would change nothing: besides the SKU, no column was understood. Check the delimiter, " +
       "or name the columns with name=, price= or stock=."

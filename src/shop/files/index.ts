@@ -1,7 +1,6 @@
 export { BulkWriter } from "./bulk-writer.js";
 export type { ImportColumns } from "./columns.js";
-export type { FormatName } from "./formats/format.js";
-export type { ImportOptions, ImportProgress } from "./options.js";
+export type { FormatName, ImportOptions, ImportProgress } from "./options.js";
 export type { SampleRow } from "./preview.js";
 export { type ImportResult, ProductFiles } from "./product-files.js";
 export type { LineError } from "./skipped.js";

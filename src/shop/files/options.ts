@@ -10,6 +10,10 @@ export const DELIMITERS = [",", ";", "\t", "|"] as const;
 export const DECIMAL_MARKS = [".", ","] as const;
 export type DecimalMark = (typeof DECIMAL_MARKS)[number];
 
+export const FORMAT_NAMES = ["plain", "shopify", "woocommerce", "magento", "prestashop", "google"] as const;
+/** Whose file it is. `plain` is any other list. More may be added. */
+export type FormatName = (typeof FORMAT_NAMES)[number];
+
 /** What `onProgress` receives. */
 export interface ImportProgress {
   /** The file is read and checked whole before any of it is written. */
@@ -22,6 +26,8 @@ export interface ImportProgress {
 export interface ImportOptions {
   /** The header of each field's column, where it is not a usual one. An empty header leaves the field alone. */
   columns?: Partial<Record<Field, string>>;
+  /** Whose file it is, where its headers mislead. `plain` reads any file as a price list. */
+  format?: FormatName;
   /** The name of the sheet to read, in a workbook where several hold products. */
   sheet?: string;
   /** By default, that of a `sep=` line, else the one that splits the header row. */
@@ -52,6 +58,7 @@ export function fromFlatOptions(flat: FlatOptions): ImportOptions {
 
 const OPTIONS = [
   "columns",
+  "format",
   "sheet",
   "delimiter",
   "decimal",
@@ -66,7 +73,7 @@ const OPTIONS = [
 export function checkOptions(options: ImportOptions): void {
   // A misspelt dryRun would write.
   checkOptionNames(options, OPTIONS);
-  const { columns = {}, delimiter, decimal, charset } = options;
+  const { columns = {}, format, delimiter, decimal, charset } = options;
   for (const name of ["sheet", "previewToken"] as const) {
     if (options[name] !== undefined) checkName(name, options[name]);
   }
@@ -74,6 +81,7 @@ export function checkOptions(options: ImportOptions): void {
     checkChoice("columns", field, FIELDS);
     if (header !== undefined && (header !== "" || field === "sku")) checkName(field, header);
   }
+  if (format !== undefined) checkChoice("format", format, FORMAT_NAMES);
   if (delimiter !== undefined) checkChoice("delimiter", delimiter, DELIMITERS);
   if (decimal !== undefined) checkChoice("decimal", decimal, DECIMAL_MARKS);
   for (const flag of ["skipInvalid", "dryRun"] as const) {

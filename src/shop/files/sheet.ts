@@ -1,11 +1,11 @@
 import type { Product } from "../product.js";
 import { isAmbiguous, markShownBy, parseAmount } from "./amounts.js";
-import { describeColumns, type ImportColumns } from "./columns.js";
-import type { FormatName, Texts } from "./formats/format.js";
+import { describeColumns, doubtAboutStock, type ImportColumns } from "./columns.js";
+import type { Texts } from "./formats/format.js";
 import { Translator } from "./formats/translator.js";
 import type { Header } from "./header.js";
 import { whyNoProduct } from "./non-products.js";
-import type { Field, ImportOptions } from "./options.js";
+import type { Field, FormatName, ImportOptions } from "./options.js";
 import { isBlank, RowShape } from "./row-shape.js";
 import { quoted, SkippedRows } from "./skipped.js";
 import type { Table, TableRow } from "./table.js";
@@ -79,6 +79,8 @@ export class SheetBuilder {
       skipped: new SkippedRows(),
       warnings,
     };
+    const doubt = doubtAboutStock(this.sheet.layout.columns, options.columns);
+    if (doubt) warnings.add(header.line, doubt);
   }
 
   add(row: TableRow): void {

@@ -34,7 +34,8 @@ export async function readWorkbook(bytes: Buffer, options: ImportOptions): Promi
   return { header, batches: batches(), sheet: name };
 }
 
-function chooseSheet(sheets: Worksheet[], { sheet: wanted, columns }: ImportOptions): Worksheet {
+function chooseSheet(sheets: Worksheet[], options: ImportOptions): Worksheet {
+  const wanted = options.sheet;
   const refuse = (fault: string, choices: Worksheet[]) => {
     const names = choices.map(({ name }) => name);
     return unreadable(1, `${fault}: ${names.map(quoted).join(", ")}. Name one with sheet=.`, {
@@ -48,7 +49,7 @@ function chooseSheet(sheets: Worksheet[], { sheet: wanted, columns }: ImportOpti
   }
   const shown = sheets.filter(({ isHidden }) => !isHidden);
   const fits = shown.filter(({ rows }) =>
-    rows.slice(0, MAX_HEADER_LINE).some((row) => isHeaderRow(trimmed(row), columns)),
+    rows.slice(0, MAX_HEADER_LINE).some((row) => isHeaderRow(trimmed(row), options)),
   );
   if (fits.length > 1) throw refuse("Several sheets hold products", fits);
   // With none, the longest sheet is the one whose headers the error should list.

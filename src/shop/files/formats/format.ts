@@ -1,7 +1,4 @@
-import type { Field } from "../options.js";
-
-/** Whose file it is. `plain` is any other list. More may be added. */
-export type FormatName = "plain" | "shopify" | "woocommerce" | "magento" | "prestashop" | "google";
+import type { Field, FormatName } from "../options.js";
 
 /** The text of each field in one row. A field without text is left alone. */
 export type Texts = Partial<Record<Field, string>>;

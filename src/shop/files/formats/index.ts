@@ -1,4 +1,5 @@
 import { spellingsOf } from "../columns.js";
+import type { FormatName } from "../options.js";
 import type { Format } from "./format.js";
 import { google } from "./google.js";
 import { magento } from "./magento.js";
@@ -8,10 +9,9 @@ import { wooCommerce } from "./woocommerce.js";
 
 const FORMATS: Format[] = [shopify, wooCommerce, magento, prestaShop, google];
 
-export const FORMAT_NAMES = ["plain", ...FORMATS.map(({ name }) => name)];
-
-/** The platform that writes these headers. Undefined for a plain list. */
-export function formatOf(headers: string[]): Format | undefined {
+/** The platform that the caller named, or else that writes these headers. Undefined for a plain list. */
+export function formatOf(headers: string[], named: FormatName | undefined): Format | undefined {
+  if (named) return FORMATS.find(({ name }) => name === named);
   const spellings = new Set(spellingsOf(headers).flat());
   return FORMATS.find((format) => format.recognises((...any) => any.some((each) => spellings.has(each))));
 }

@@ -1,4 +1,4 @@
-import { type Format, inherit, isNo, NOT_COUNTED, type Texts, variantName } from "./format.js";
+import { type Format, inherit, isNo, NOT_COUNTED, SOLD_OUT, type Texts, variantName } from "./format.js";
 
 const consults = {
   handle: ["handle", "urlhandle"],
@@ -55,6 +55,7 @@ export const shopify: Format<keyof typeof consults> = {
         warn("The variant has no SKU, so it got one from its handle and options.");
       }
 
+      if (/^not stocked$/i.test(product.stock ?? "")) product.stock = SOLD_OUT;
       // Shopify writes a quantity of 0 for a variant that it does not count, and sells it.
       if (tracker === "" || /^(continue|true)$/i.test(policy ?? "")) product.stock = NOT_COUNTED;
       else if (tracker && product.stock === undefined) {

@@ -45,8 +45,7 @@ export const wooCommerce: Format<Other> = {
       const parent = parents.get(other.parent ?? "");
       if (other.parent && !parent && !row.isLate) return "later";
       readTexts(row);
-      // 1 is published. The others are private, a draft, and waiting for review.
-      const isHidden = (!!other.published && !isYes(other.published)) || !!parent?.isHidden;
+      const isHidden = isUnpublished(other.published) || !!parent?.isHidden;
 
       if (/\b(variable|grouped)\b/i.test(other.type ?? "") || product.price === "") {
         for (const name of [product.sku, other.id && `id:${Number(other.id)}`]) {
@@ -57,10 +56,7 @@ export const wooCommerce: Format<Other> = {
       if (isHidden) return { skip: "Skipped: the product is not published." };
 
       if (parent) inherit(product, parent.texts);
-      if (product.name && product.name === parent?.texts.name) {
-        const options = [other.option1, other.option2, other.option3];
-        product.name = variantName(product.name, options.filter(Boolean) as string[]);
-      }
+      if (other.parent && product.name) product.name = variationName(product.name, other, parent?.texts);
       if (!product.sku && other.id) {
         product.sku = `id-${Number(other.id) || other.id}`;
         warn("The product has no SKU, so it got one from its ID, as in id-42.");
@@ -70,6 +66,19 @@ export const wooCommerce: Format<Other> = {
     };
   },
 };
+
+/** The shop leaves the attributes out of a variation's name where they are many. Its parent may be in another file. */
+function variationName(name: string, other: ShopRow<Other>["other"], parent: Texts | undefined): string {
+  const options = [other.option1, other.option2, other.option3].filter(Boolean) as string[];
+  const hasOptions =
+    name !== parent?.name && (name.includes(" - ") || options.some((each) => name.endsWith(each)));
+  return hasOptions ? name : variantName(name, options);
+}
+
+/** 1 is published, and 0, -1 and 2 are private, a draft and in review. A list of books has a year here. */
+function isUnpublished(cell: string | undefined): boolean {
+  return !!cell && !isYes(cell) && !/[1-9]\d/.test(cell);
+}
 
 /** The exporter writes a line break as `\n`, a true `\n` as `\\n`, and a comma in a category as `\,`. */
 function readTexts({ product, other, warn }: ShopRow<Other>): void {
