@@ -87,7 +87,9 @@ export async function expectEveryCallToMeet(fault: Fault) {
   await stream.gets("back");
 
   const { kit, shop } = instance;
-  const orders = (await shop.orders.list({ limit: 1_000 })).items.length;
+  const { items } = await shop.orders.list({ limit: 1_000 });
+  const cancelled = items.filter(({ status }) => status === "cancelled").length;
+  const standing = items.length - cancelled;
   await expect
     .poll(async () => [
       (await kit.leaderboard("bestsellers").get("RYE"))?.score,
@@ -95,5 +97,5 @@ export async function expectEveryCallToMeet(fault: Fault) {
       (await kit.notifications.history(ORDER.userId)).unread,
       100_000 - (await shop.catalog.get("RYE")).stock,
     ])
-    .toEqual([orders, orders, orders, orders]);
+    .toEqual([standing, standing, items.length + cancelled, standing]);
 }
