@@ -1,7 +1,9 @@
 import type { BrowserContextOptions } from "playwright-core";
-import { expect, onTestFinished } from "vitest";
+import { test as anyTest, expect, onTestFinished } from "vitest";
 import { API_KEY } from "../support/app.js";
-import { openPage } from "../support/browser.js";
+import { hasBrowser, openPage } from "../support/browser.js";
+
+export const test = anyTest.skipIf(!hasBrowser);
 
 /** As markup it would make an element, and in a URL it would split the path and the query. */
 export const MARKUP = `<img src=x onerror=alert(1)> &a=/?#%`;
@@ -65,6 +67,11 @@ export async function openDashboard(url: string, { key = API_KEY, failures, ...o
         .getByRole("table", { name, exact: true })
         .locator("tbody tr")
         .evaluateAll((rows) => rows.map((row) => [...row.children].map((cell) => cell.textContent))),
+    /** The text of each cell under one of a table's headings. */
+    column: (name: string, title: string) =>
+      page.getByRole("table", { name, exact: true }).locator(`td[data-title="${title}"]`).allTextContents(),
+    /** Goes to a screen by its address. */
+    visit: (view: string, params = {}) => page.goto(`${url}/#/${view}?${new URLSearchParams(params)}`),
     async confirm(name: string) {
       await dialog.getByRole("button", { name, exact: true }).click();
       await dialog.waitFor({ state: "detached" });
