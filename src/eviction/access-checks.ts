@@ -54,6 +54,11 @@ async function grants(node: Node, survey: Survey, prefix: string, database: numb
       `The user may not run ${missing.commands.join(", ").replaceAll("+", "").toUpperCase()}, ` +
         "so a call that needs one stops part-way.",
     ],
+    [
+      holdsState(survey) ? missing.features.map(({ rule }) => rule) : [],
+      warning,
+      `The user lacks a command for: ${missing.features.map(({ feature }) => feature).join("; ")}. The rest works.`,
+    ],
   ];
   return needs
     .filter(([rules]) => rules.length > 0)

@@ -1,7 +1,7 @@
 import type { Node } from "./topology.js";
 
-/** Every command that the modules send, themselves or from a script. docs/production.md has them as an ACL rule. */
-export const NEEDED_COMMANDS = `
+/** The commands that the modules send, themselves or from a script. docs/production.md has them as an ACL rule. */
+const NEEDED_COMMANDS = `
   eval evalsha time ping info publish subscribe unsubscribe
   del unlink exists scan persist pexpire pexpireat pexpiretime pttl
   get mget set incr incrby decr
@@ -13,6 +13,23 @@ export const NEEDED_COMMANDS = `
   zremrangebyrank zremrangebyscore zrevrange zrevrank zscan zscore`
   .trim()
   .split(/\s+/);
+
+/** The rule has these too. Each serves one feature, so a user who lacks it can still run the rest. */
+const FEATURE_COMMANDS: Record<string, string> = {
+  hrandfield: "clearing the logs of jobs that an older version dropped",
+  lset: "removing waiting jobs in bulk",
+  xdel: "deleting a notification",
+  zlexcount: "locks",
+};
+
+export const EVERY_COMMAND = [...NEEDED_COMMANDS, ...Object.keys(FEATURE_COMMANDS)];
+
+interface MissingRules {
+  keys: string[];
+  channels: string[];
+  commands: string[];
+  features: { rule: string; feature: string }[];
+}
 
 /**
  * Gives the commands in ARGV[3…] that the user may not run on the key ARGV[1], or the channel ARGV[2].
@@ -44,16 +61,19 @@ export async function missingRules(
   node: Node,
   prefix: string,
   { key, channel }: { key: string; channel: string },
-): Promise<{ keys: string[]; channels: string[]; commands: string[] }> {
+): Promise<MissingRules> {
   // Without INFO everything works, and another finding names it.
-  const asked = NEEDED_COMMANDS.filter((command) => command !== "info");
+  const asked = EVERY_COMMAND.filter((command) => command !== "info");
   const forbidden = await node.call<string[]>("EVAL", FIND_FORBIDDEN, 0, key, channel, ...asked);
   const lacksKeys = ON_KEYS.every((command) => forbidden.includes(command));
   const onChannels = forbidden.filter((command) => ON_CHANNELS.includes(command));
-  const others = forbidden.filter((command) => !ON_CHANNELS.includes(command));
+  const others = lacksKeys ? [] : forbidden.filter((command) => !ON_CHANNELS.includes(command));
   return {
     keys: lacksKeys ? [`~${prefix}:*`] : [],
     channels: onChannels.length > 0 ? [`&${prefix}:*`, ...onChannels.map((command) => `+${command}`)] : [],
-    commands: lacksKeys ? [] : others.map((command) => `+${command}`),
+    commands: others.filter((command) => !FEATURE_COMMANDS[command]).map((command) => `+${command}`),
+    features: Object.entries(FEATURE_COMMANDS)
+      .filter(([command]) => others.includes(command))
+      .map(([command, feature]) => ({ rule: `+${command}`, feature })),
   };
 }

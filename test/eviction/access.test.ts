@@ -24,6 +24,7 @@ test("doctor gives the ACL rules that a user lacks", async () => {
   expect(await withRules("~shop:* resetchannels")).toEqual(only(/^risk.*channels.*Fix: .* &shop:\*/));
   expect(await withRules("~other:* &*")).toEqual(only(/^risk.*keys.*Fix: .* ~shop:\*\.$/));
   expect(await withRules("~* &* -zadd -hget -time")).toEqual(only(/Fix: .* rules \+time \+hget \+zadd\.$/));
+  expect(await withRules("~* &* -zlexcount")).toEqual(only(/^warning.*for: locks\..*rules \+zlexcount\.$/));
   expect(await withRules("~* &* -@scripting")).toEqual(only(/^risk.*EVAL.*Fix: .* \+eval \+evalsha/));
   expect(await withRules("~* &* -info")).toEqual(only(/^warning.*hides INFO.*Corral works/));
 });

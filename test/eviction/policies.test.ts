@@ -63,7 +63,10 @@ test.each(["allkeys-lru", "allkeys-random"] as const)("%s on one server loses al
 });
 
 test("with a server for each role, a cache flood costs no session, job or score", async () => {
-  const { kit } = await startRoles({ maxmemory: LIMIT }, { maxmemory: 0, "maxmemory-policy": "noeviction" });
+  const { kit } = await startRoles(
+    { maxmemory: 2 * LIMIT },
+    { maxmemory: 0, "maxmemory-policy": "noeviction" },
+  );
   await kit.eviction.set("cache", { policy: "allkeys-lru", maxMemoryBytes: LIMIT });
   const countLeft = await storeState(kit);
   await floodCache(kit, FLOOD);

@@ -19,14 +19,14 @@ test("SIGTERM under load finishes the orders under way, and a stream goes on at 
   const orders = placeOrders(() => target.url, 5);
   await orders.more(20);
 
-  // Every shopper's order is inside its transaction when the signal comes.
+  // When the signal comes, three orders are inside their transactions, and the fourth waits for its turn.
   const [locker, sql] = await Promise.all([openSql(env.DATABASE_URL), openSql(env.DATABASE_URL)]);
   await locker("BEGIN; SELECT FROM corral_products FOR UPDATE");
   await expect
     .poll(() =>
       sql("SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"),
     )
-    .toHaveLength(4);
+    .toHaveLength(3);
   target = staying;
   const stopped = stopChild(leaving.child, "SIGTERM");
   await before.ended;

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { EVERY_COMMAND } from "../../src/eviction/grants.js";
 import { ROOT } from "../support/processes.js";
 import { startRedis } from "../support/stores.js";
 import { addedFor, RULE, refusals, runEveryModule } from "./acl.js";
@@ -32,4 +33,9 @@ test("the documented rule has every command that the modules' source names", asy
     .filter((word) => commands.has(word) && word !== "type" && word !== "readonly");
   expect(named).toContain("zadd");
   expect([...new Set(named)].filter((name) => !RULE.includes(`+${name}`))).toEqual([]);
+});
+
+test("doctor checks the commands of the documented rule", () => {
+  const documented = RULE.filter((word) => word.startsWith("+"));
+  expect(EVERY_COMMAND.map((command) => `+${command}`).sort()).toEqual(documented.sort());
 });
