@@ -58,7 +58,8 @@ export const define = script<
   end
   -- A program that defines its board at each start must not skip the jobs that are owed.
   local owesJobs = storedLayout == layout and cjson.decode(stored).onPeriodEnd
-  if nextToEnd ~= '' then redis.call(owesJobs and 'HSETNX' or 'HSET', keys.board, 'nextToEnd', nextToEnd) end
+  local keepsPlace = owesJobs and redis.call('HEXISTS', keys.board, 'nextToEnd') == 1
+  if nextToEnd ~= '' and not keepsPlace then redis.call('HSET', keys.board, 'nextToEnd', nextToEnd) end
   redis.call('HSET', keys.board, 'definition', definition, 'layout', layout)
   return storedLayout and 'replaced' or 'created'
 `,

@@ -34,8 +34,6 @@ const AREAS = [
 export async function seed(url: string): Promise<string> {
   const api = clientFor(url, { Authorization: `Bearer ${API_KEY}` });
   await api.put("/v1/products/RYE").send({ name: "Rye", price: 10, category: "flour", stock: 100_000 });
-  // An import that changes something drops every cached page, so the one among the calls must find this done.
-  await catalog.importOats(api).expect(200);
   await api.put("/v1/leaderboards/season").send({ mode: "add" }).expect(201);
   for (const onOutage of ["allow", "refuse"]) {
     await api.put(`/v1/limiters/${onOutage}`).send({ limits: limiters.LIMITS, onOutage }).expect(201);

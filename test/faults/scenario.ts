@@ -60,6 +60,8 @@ export async function expectEveryCallToMeet(fault: Fault) {
   const callsOf = ({ kit, url }) => [...libraryCalls(kit), ...httpCalls(url, cookie)];
   let calls = callsOf(instance);
   await expect.poll(() => outcomes(calls)).toEqual(expected(calls));
+  // The import among the calls has dropped every cached page.
+  await instance.guest.get("/v1/products?category=flour").expect(200);
   let stream = await openStream(`${instance.url}/v1/notifications/news/stream`);
 
   if (fault.atStart) await instance.shop.close();

@@ -1,9 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Call, Clients } from "./call.js";
 
-export const importOats = (api: Clients["api"]) =>
-  api.post("/v1/products/import").type("text/csv").send("sku,name,price\nOAT,Oats,1");
-
 export function http({ api, guest, user }: Clients): Call[] {
   return [
     ["cached page", "cache or database", () => guest.get("/v1/products?category=flour")],
@@ -11,7 +8,11 @@ export function http({ api, guest, user }: Clients): Call[] {
     ["uncached page", "database", () => guest.get(`/v1/products?tag=${randomUUID()}`)],
     ["search", "database", () => guest.get(`/v1/products?sort=price&q=${randomUUID()}`)],
     ["basket", "database", () => guest.get(`/v1/products?sku=SALT&sku=${randomUUID()}`)],
-    ["import", "database", () => importOats(api)],
+    [
+      "import",
+      "database",
+      () => api.post("/v1/products/import").type("text/csv").send("sku,name,price\nOAT,Oats,1"),
+    ],
     ["product write", "database", () => api.put("/v1/products/SALT").send({ name: randomUUID(), price: 1 })],
   ];
 }
