@@ -1,14 +1,24 @@
 import type { ModuleContext } from "../redis/context.js";
-import { checkInteger, checkList, HOUR_MS, MAX_ITEMS, SECOND_MS } from "../support/checks.js";
+import {
+  checkInteger,
+  checkList,
+  checkOptionNames,
+  HOUR_MS,
+  MAX_ITEMS,
+  SECOND_MS,
+  warnOfUnknownOptions,
+} from "../support/checks.js";
 import type { CacheCounts, CacheResult } from "./entry.js";
 import { Loads } from "./loads.js";
-import { type CacheManyLoader, type CacheManyReadOptions, Gathering } from "./many.js";
+import { type CacheManyLoader, type CacheManyReadOptions, LoadBatch } from "./many.js";
 import {
   type AnyReadOptions,
   type CacheLoader,
   type CacheOptions,
+  type CachePeekOptions,
   type CacheReadOptions,
   type CacheSettings,
+  checkCodec,
   checkKey,
   checkLoad,
   checkTags,
@@ -20,30 +30,38 @@ import { Store } from "./store.js";
 
 const MAX_WARM_ENTRIES = 100_000;
 
+/** What `cache.stats()` gives. */
 export interface CacheStats extends CacheCounts {
+  /** How many loaders are running now. */
   loadsInFlight: number;
   /** How much of `maxMemoryBytes` is in use. */
   memoryBytes: number;
 }
 
+/** One entry for `cache.warm`: the arguments of a `getOrLoad`. */
 export interface CacheWarmEntry {
+  /** The entry's key. */
   key: string;
+  /** Runs unless the entry is cached. */
   loader: CacheLoader<unknown>;
+  /** Those that the entry's readers give. */
   options: CacheOptions;
 }
 
+/** What `cache.warm` did. */
 export interface CacheWarmReport {
   /** Entries that are now cached, whether they were loaded or already there. */
   warmed: number;
   /** Entries that were not stored: Redis was away, an invalidation came, or `staleIfErrorMs` hid a failure. */
   skipped: number;
+  /** Entries whose load failed, each with its error. */
   failed: { key: string; error: unknown }[];
 }
 
 /**
  * A miss costs one load across all instances, and a read that begins after an invalidation has
- * returned never gets the old value. Values are shared between readers: objects are frozen, and a
- * Buffer must not be written to.
+ * returned never gets the old value. Objects and arrays come back frozen. A Buffer that is the whole
+ * value is shared between readers, and must not be written to.
  */
 export class Cache {
   /** What the routes under `/v1/cache` use. */
@@ -62,7 +80,9 @@ export class Cache {
     loadErrors: 0,
   };
 
+  /** @internal */
   constructor(context: ModuleContext, settings: CacheSettings = {}) {
+    warnOfUnknownOptions("createToolkit's cache", settings, ["maxMemoryBytes", "maxLoads", "loadWaitMs"]);
     const { maxMemoryBytes = 32 * 1024 * 1024, maxLoads = 100, loadWaitMs = 5 * SECOND_MS } = settings;
     checkInteger("cache.maxMemoryBytes", maxMemoryBytes, 0, Number.MAX_SAFE_INTEGER);
     checkInteger("cache.maxLoads", maxLoads, 1, 1_000_000);
@@ -92,6 +112,17 @@ export class Cache {
     return this.readAs(AS_RESULT, key, loader, options) as Promise<CacheResult<Value>>;
   }
 
+  /** The fresh value, or undefined, which it also gives while Redis is away. It never loads, or waits for a load. */
+  async peek<Value = unknown>(
+    key: string,
+    options: CachePeekOptions<Value> = {},
+  ): Promise<Value | undefined> {
+    checkOptionNames(options, ["codec", "tags"]);
+    checkCodec(options.codec);
+    checkTags(options.tags);
+    return this.reader.peek(checkKey("key", key), options) as Promise<Value | undefined>;
+  }
+
   /** The values of up to 1,000 keys, in their order. The loader is called once, with those that missed. */
   async getOrLoadMany<Value>(
     keys: readonly string[],
@@ -105,15 +136,16 @@ export class Cache {
       checkKey("key", key);
       plans.set(key, { ...shared, tags: checkTags(typeof tags === "function" ? tags(key) : tags) });
     }
-    const gathering = new Gathering(plans.keys(), loader, this.loads, withDefaults(shared).loadTimeoutMs);
+    const batch = new LoadBatch(plans.keys(), loader, this.loads, withDefaults(shared).loadTimeoutMs);
+    const readOne = async (key: string, plan: AnyReadOptions) => {
+      try {
+        return await this.reader.read(key, batch, plan, AS_VALUE);
+      } finally {
+        batch.decided(key);
+      }
+    };
     const reads = new Map<string, Promise<unknown>>();
-    for (const [key, plan] of plans) {
-      const read = this.reader.read(key, gathering, plan, AS_VALUE);
-      reads.set(
-        key,
-        read.finally(() => gathering.decided(key)),
-      );
-    }
+    for (const [key, plan] of plans) reads.set(key, readOne(key, plan));
     return Promise.all(keys.map((key) => reads.get(key) as Promise<Value | undefined>));
   }
 
@@ -140,8 +172,13 @@ export class Cache {
   /** Loads the entries that are not cached, `concurrency` at a time. One that fails does not stop the rest. */
   async warm(
     entries: readonly (Omit<CacheWarmEntry, "options"> & { options: AnyReadOptions })[],
-    { concurrency = 4 }: { concurrency?: number } = {},
+    warmOptions: {
+      /** How many entries load at once. Default 4. */
+      concurrency?: number;
+    } = {},
   ): Promise<CacheWarmReport> {
+    warnOfUnknownOptions("cache.warm", warmOptions, ["concurrency"]);
+    const { concurrency = 4 } = warmOptions;
     checkInteger("concurrency", concurrency, 1, MAX_ITEMS);
     for (const entry of checkList("entries", entries, MAX_WARM_ENTRIES)) {
       checkKey("key", entry?.key);
@@ -162,6 +199,7 @@ export class Cache {
     return report;
   }
 
+  /** This process's counters. */
   stats(): CacheStats {
     return { ...this.counts, loadsInFlight: this.loads.inFlight, memoryBytes: this.store.memory.bytes };
   }

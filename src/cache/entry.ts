@@ -1,9 +1,10 @@
+import { type CacheCodec, type Content, fitsCodec } from "./values.js";
+
 /** One version of an entry, as this process holds it. Instants are on `performance.now()`. */
-export interface Entry {
+export interface Entry extends Content {
   readonly shard: string;
   readonly redisKey: string;
   readonly version: string;
-  readonly value: unknown;
   readonly bytes: number;
   /** Three lists in one order: the tags it was loaded under, their keys, and their tokens at that time. */
   readonly tags: readonly string[];
@@ -29,8 +30,19 @@ export function covers(held: readonly string[], wanted: readonly string[] | unde
   return true;
 }
 
+/** What a reader needs of an entry, beside its key. */
+export interface Needs {
+  tags?: readonly string[];
+  codec?: CacheCodec<unknown>;
+}
+
+export function suits(entry: Entry, { tags, codec }: Needs): boolean {
+  return covers(entry.tags, tags) && fitsCodec(entry, codec);
+}
+
 /** How a read was served. */
 export interface CacheResult<Value> {
+  /** The cached value, or the loader's. */
   value: Value;
   /**
    * `hit`: from the cache. `loaded`: this read's loader ran, and the value was stored. `collapsed`: by
@@ -41,9 +53,12 @@ export interface CacheResult<Value> {
   ttlMs: number;
 }
 
-export function resultOf(entry: Entry, outcome: CacheResult<unknown>["outcome"]): CacheResult<unknown> {
+/** A result whose reader has yet to open its content. */
+export type Served = CacheResult<Content>;
+
+export function servedFrom(entry: Entry, outcome: Served["outcome"]): Served {
   const ttlMs = Math.floor(entry.freshUntil - performance.now());
-  return { value: entry.value, outcome, ttlMs: outcome === "stale" ? ttlMs : Math.max(ttlMs, 0) };
+  return { value: entry, outcome, ttlMs: outcome === "stale" ? ttlMs : Math.max(ttlMs, 0) };
 }
 
 /** What has happened in this process since it started. */

@@ -1,10 +1,10 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { type ErrorListener, hasCode, isRedisOutage } from "../support/errors.js";
-import { type CacheCounts, type CacheResult, covers, type Entry, resultOf } from "./entry.js";
+import { type CacheCounts, covers, type Entry, type Served, servedFrom, suits } from "./entry.js";
 import type { Loads, Ticket } from "./loads.js";
 import { lifeOf, type Plan } from "./options.js";
-import { type Address, pollDelayMs, type Sighting, type Store } from "./store.js";
-import { decode, encode } from "./values.js";
+import { type Address, pollDelayMs, type Snapshot, type Store } from "./store.js";
+import { fitsCodec, parse, serialize } from "./values.js";
 
 /** After this many, a waiter loads for itself: under constant invalidation no lease is ever filled. */
 const MAX_LOST_LEASES = 2;
@@ -33,7 +33,7 @@ export interface Miss extends Address {
 
 interface Waiter {
   miss: Miss;
-  resolve(result: CacheResult<unknown> | undefined): void;
+  resolve(result: Served | undefined): void;
   reject(error: unknown): void;
 }
 
@@ -56,7 +56,7 @@ export class Flight {
   private isUrgent = false;
   /** The lease of another process that is being waited for. */
   private awaited: { lease: string; since: number; lost: number } | undefined;
-  /** A fresh version that lacks the leader's tags. */
+  /** A version in Redis that cannot serve the leader, and so is to be replaced though it is fresh. */
   private unfit: string | undefined;
   /** The lease under which this process's loader is running. */
   private held: { leader: Miss; lease: string } | undefined;
@@ -67,7 +67,7 @@ export class Flight {
   ) {}
 
   /** Gives undefined only to a refresh that was not needed. */
-  join(miss: Miss): Promise<CacheResult<unknown> | undefined> {
+  join(miss: Miss): Promise<Served | undefined> {
     return new Promise((resolve, reject) => {
       const leader = this.waiters[0];
       this.waiters.push({ miss, resolve, reject });
@@ -98,8 +98,8 @@ export class Flight {
     if (this.awaited && this.awaited.lost < MAX_LOST_LEASES) {
       await pause(pollDelayMs(performance.now() - this.awaited.since));
       const askedAt = moment();
-      const sighting = await this.unlessAway(leader, () => store.look(leader));
-      if (sighting && this.servesOrWaits(leader, sighting, askedAt)) return;
+      const snapshot = await this.unlessAway(leader, () => store.look(leader));
+      if (snapshot && this.servesOrWaits(leader, snapshot, askedAt)) return;
     }
 
     // The place comes before the lease, so that no other process waits on a load that cannot start.
@@ -121,15 +121,15 @@ export class Flight {
     }
   }
 
-  /** Whether the sighting serves the leader, or shows a load that is worth waiting for. */
-  private servesOrWaits(leader: Miss, { fresh, lease }: Sighting, askedAt: number): boolean {
-    if (fresh && covers(fresh.tags, leader.tags)) {
-      const served = this.take((miss) => miss.began < askedAt && covers(fresh.tags, miss.tags));
+  /** Whether the snapshot serves the leader, or shows a load that is worth waiting for. */
+  private servesOrWaits(leader: Miss, { fresh, lease, version }: Snapshot, askedAt: number): boolean {
+    if (fresh && suits(fresh, leader.plan)) {
+      const served = this.take((miss) => miss.began < askedAt && suits(fresh, miss.plan));
       this.parts.counts.coalesced += served.length;
-      for (const waiter of served) waiter.resolve(resultOf(fresh, "collapsed"));
+      for (const waiter of served) waiter.resolve(servedFrom(fresh, "collapsed"));
       return true;
     }
-    this.unfit = fresh?.version;
+    this.unfit = version;
     if (!lease) return false;
     this.awaited ??= { lease, since: performance.now(), lost: 0 };
     if (this.awaited.lease !== lease) this.awaited.lost++;
@@ -145,8 +145,9 @@ export class Flight {
     let stored: Buffer;
     let lifeMs: number;
     try {
-      value = await this.renewing(leader, lease, leader.load).finally(leave);
-      stored = encode(value);
+      const isWanted = lease !== undefined || !leader.plan.loadsOnlyToStore;
+      if (isWanted) value = await this.renewing(leader, lease, leader.load).finally(leave);
+      stored = serialize(value, leader.plan.codec);
       lifeMs = lifeOf(value, leader.plan);
     } catch (error) {
       const askedAt = moment();
@@ -159,17 +160,16 @@ export class Flight {
     const entry =
       lease && lifeMs > 0 ? await this.fill(leader, lease, stored, lifeMs, value == null) : undefined;
     const cutOff = lifeMs === 0 && (await this.release(leader, lease)) ? askedAt : startedAt;
-    const served = this.take(
-      (miss) =>
-        miss.began < startedAt ||
-        (miss.began < cutOff && covers(leader.tags, miss.tags)) ||
-        (entry !== undefined && miss.began < askedAt && covers(entry.tags, miss.tags)),
-    );
+    const content = entry ?? parse(stored);
+    const isCurrentFor = (miss: Miss) =>
+      miss.began < startedAt ||
+      (miss.began < cutOff && covers(leader.tags, miss.tags)) ||
+      (entry !== undefined && miss.began < askedAt && covers(entry.tags, miss.tags));
+    const served = this.take((miss) => isCurrentFor(miss) && fitsCodec(content, miss.plan.codec));
     this.parts.counts.coalesced += served.length - 1;
-    const unstored = entry ? undefined : decode(stored);
     for (const { miss, resolve } of served) {
-      if (entry) resolve(resultOf(entry, miss === leader ? "loaded" : "collapsed"));
-      else resolve({ value: unstored, outcome: "bypass", ttlMs: 0 });
+      if (entry) resolve(servedFrom(entry, miss === leader ? "loaded" : "collapsed"));
+      else resolve({ value: content, outcome: "bypass", ttlMs: 0 });
     }
   }
 

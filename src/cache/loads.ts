@@ -1,32 +1,33 @@
 import { AsyncLocalStorage } from "node:async_hooks";
+import type { Attributes } from "@opentelemetry/api";
 import { CorralError } from "../support/errors.js";
+import { Semaphore } from "../support/semaphore.js";
+import { inSpan } from "../support/tracing.js";
 import type { CacheCounts } from "./entry.js";
 import type { CacheLoader } from "./options.js";
 
 /** A claim on a place. An urgent one has a running loader waiting for it, and so passes the cap. */
 export interface Ticket {
   isUrgent: boolean;
-}
-
-interface Queued {
-  ticket: Ticket;
-  admit(): void;
-  refuse(error: Error): void;
+  /** Takes it out of the line when it becomes urgent. */
+  urgency?: AbortController;
 }
 
 /** Runs loaders: a capped number at once, each with a deadline. */
 export class Loads {
   private placesTaken = 0;
-  private readonly queue = new Set<Queued>();
+  private readonly places: Semaphore;
   private readonly running = new Set<(reason: Error) => void>();
   private readonly tracker = new AsyncLocalStorage<(reason: Error) => void>();
   private isClosed = false;
 
   constructor(
     private readonly maxLoads: number,
-    private readonly waitMs: number,
+    waitMs: number,
     private readonly counts: CacheCounts,
-  ) {}
+  ) {
+    this.places = new Semaphore(maxLoads, { ms: waitMs, late: () => busy(maxLoads, waitMs) });
+  }
 
   get inFlight(): number {
     return this.running.size;
@@ -39,25 +40,35 @@ export class Loads {
   }
 
   hurry(ticket: Ticket): void {
-    if (ticket.isUrgent) return;
     ticket.isUrgent = true;
-    for (const queued of this.queue) if (queued.ticket === ticket) queued.admit();
+    ticket.urgency?.abort();
   }
 
   /** Waits for a place, and gives the function that frees it. That may be called more than once. */
   async enter(ticket: Ticket): Promise<() => void> {
     if (this.isClosed) throw closed();
-    if (ticket.isUrgent || this.placesTaken < this.maxLoads) this.placesTaken++;
-    else await this.waitForPlace(ticket);
+    const hasPermit = !ticket.isUrgent && (await this.takePermit(ticket));
+    this.placesTaken++;
     let isFreed = false;
     return () => {
       if (isFreed) return;
       isFreed = true;
-      if (--this.placesTaken < this.maxLoads) this.queue.values().next().value?.admit();
+      this.placesTaken--;
+      if (hasPermit) this.places.release();
     };
   }
 
-  async run<Value>(loader: CacheLoader<Value>, timeoutMs: number): Promise<Value> {
+  run<Value>(loader: CacheLoader<Value>, timeoutMs: number, attributes: Attributes): Promise<Value> {
+    return inSpan("cache load", { attributes }, () => this.runUntil(timeoutMs, loader));
+  }
+
+  close(): void {
+    this.isClosed = true;
+    this.places.refuseWaiting(closed());
+    for (const stop of this.running) stop(closed());
+  }
+
+  private async runUntil<Value>(timeoutMs: number, loader: CacheLoader<Value>): Promise<Value> {
     if (this.isClosed) throw closed();
     const controller = new AbortController();
     let stop!: (reason: Error) => void;
@@ -86,42 +97,26 @@ export class Loads {
     }
   }
 
-  close(): void {
-    this.isClosed = true;
-    for (const queued of this.queue) queued.refuse(closed());
-    for (const stop of this.running) stop(closed());
-  }
-
-  private waitForPlace(ticket: Ticket): Promise<void> {
-    return new Promise((resolve, reject) => {
-      const timer = setTimeout(() => queued.refuse(this.busy()), this.waitMs);
-      const leave = () => {
-        clearTimeout(timer);
-        this.queue.delete(queued);
-      };
-      const queued: Queued = {
-        ticket,
-        admit: () => {
-          leave();
-          this.placesTaken++;
-          resolve();
-        },
-        refuse: (error) => {
-          leave();
-          reject(error);
-        },
-      };
-      this.queue.add(queued);
-    });
-  }
-
-  private busy(): CorralError {
-    return new CorralError(
-      "BUSY",
-      `${this.maxLoads} loads are running, and this one got no turn in ${this.waitMs} ms. ` +
-        "Try again shortly, or raise the cache's maxLoads.",
+  /** False if the ticket became urgent first. */
+  private takePermit(ticket: Ticket): Promise<boolean> {
+    if (this.places.callers >= this.maxLoads) ticket.urgency ??= new AbortController();
+    const signal = ticket.urgency?.signal;
+    return this.places.acquire(signal).then(
+      () => true,
+      (error) => {
+        if (error !== signal?.reason) throw error;
+        return false;
+      },
     );
   }
+}
+
+function busy(maxLoads: number, waitMs: number): CorralError {
+  return new CorralError(
+    "BUSY",
+    `${maxLoads} loads are running, and this one got no turn in ${waitMs} ms. ` +
+      "Try again shortly, or raise the cache's maxLoads.",
+  );
 }
 
 function timedOut(timeoutMs: number): CorralError {

@@ -1,3 +1,4 @@
+import { AsyncResource } from "node:async_hooks";
 import { invalidInput } from "../support/errors.js";
 import type { Loads, Ticket } from "./loads.js";
 import type { CacheOptions, CacheReadOptions } from "./options.js";
@@ -8,6 +9,7 @@ export type CacheManyLoader<Value> = (
   context: { signal: AbortSignal },
 ) => Promise<readonly Value[] | Map<string, Value>> | readonly Value[] | Map<string, Value>;
 
+/** The options of `getOrLoadMany` that do not depend on the type of the values. */
 export interface CacheManyOptions extends Omit<CacheOptions, "tags"> {
   /** The tags of every key, or a function that gives each key's own. */
   tags?: readonly string[] | ((key: string) => readonly string[]);
@@ -26,11 +28,12 @@ interface Wanted {
  * Gathers the loads of one `getOrLoadMany` into one call of its loader, made once every key is a hit,
  * needs loading, or waits for another's load. Waiting for those too would deadlock two overlapping calls.
  */
-export class Gathering {
+export class LoadBatch {
   readonly ticket: Ticket;
   private readonly undecided: Set<string>;
   private wanted = new Map<string, Wanted>();
   private isScheduled = false;
+  private readonly caller = new AsyncResource("CorralCacheRead");
 
   constructor(
     keys: Iterable<string>,
@@ -54,7 +57,7 @@ export class Gathering {
     if (this.undecided.size > 0 || this.wanted.size === 0 || this.isScheduled) return;
     this.isScheduled = true;
     // Keys that come later, by a takeover or a refresh, are gathered by the tick.
-    setImmediate(() => void this.callLoader());
+    setImmediate(() => void this.caller.runInAsyncScope(() => this.callLoader()));
   }
 
   private async callLoader(): Promise<void> {
@@ -63,8 +66,9 @@ export class Gathering {
     this.isScheduled = false;
     try {
       const leave = await this.loads.enter(this.ticket);
+      const attributes = { "corral.cache.key_count": wanted.size };
       const values = await this.loads
-        .run((context) => this.loader([...wanted.keys()], context), this.timeoutMs)
+        .run((context) => this.loader([...wanted.keys()], context), this.timeoutMs, attributes)
         .finally(leave);
       if (!(values instanceof Map) && !(Array.isArray(values) && values.length === wanted.size)) {
         throw invalidInput("loader", "must give a Map, or a list with one value for each key");

@@ -3,6 +3,7 @@ import type { Batcher } from "../redis/batch.js";
 import type { Connection } from "../redis/connection.js";
 import type { Entry } from "./entry.js";
 import { ID_LENGTH, revalidate } from "./scripts.js";
+import type { ServerRuns } from "./server-runs.js";
 
 /** Roughly what an entry costs beside its value and its keys. */
 const OVERHEAD_BYTES = 300;
@@ -17,6 +18,7 @@ export class Memory {
 
   constructor(
     private readonly redis: Connection,
+    private readonly runs: ServerRuns,
     maxBytes: number,
   ) {
     if (maxBytes > 0) this.entries = new LRUCache({ maxSize: maxBytes, sizeCalculation: sizeOf });
@@ -61,12 +63,14 @@ export class Memory {
     }
 
     const sentAt = performance.now();
-    const found = await this.redis.run(revalidate, keys, [asked.length]);
+    const { shard } = entries[0] as Entry;
+    const [found, run] = await this.runs.attribute(shard, this.redis.run(revalidate, keys, [asked.length]));
     const holds = (place: number | undefined, id: string | undefined) =>
       found.startsWith(id as string, (place as number) * ID_LENGTH);
     asked.forEach((entry, place) => {
       const stands =
         holds(place, entry.version) &&
+        run.made(entry.version) &&
         entry.tagKeys.every((key, index) => holds(tagPlaces.get(key), entry.tokens[index]));
       if (stands) entry.confirmedAt = sentAt;
       else entry.isRevoked = true;

@@ -1,10 +1,12 @@
 import { checkInteger, checkList, HOUR_MS, SECOND_MS, YEAR_MS } from "../support/checks.js";
 import { invalidInput } from "../support/errors.js";
+import type { CacheCodec } from "./values.js";
 
 /** Longer than a name, as keys and tags are built from several. */
 const MAX_KEY_LENGTH = 2_048;
 export const MAX_TAGS = 64;
 
+/** The limits of one process, given as `createToolkit({ cache })`. */
 export interface CacheSettings {
   /** How much this process keeps decoded in memory, counted in stored bytes. Default 32 MB; 0 keeps nothing. */
   maxMemoryBytes?: number;
@@ -14,6 +16,7 @@ export interface CacheSettings {
   loadWaitMs?: number;
 }
 
+/** The options of a read that do not depend on the type of the value. */
 export interface CacheOptions {
   /** How long the value stays fresh. */
   ttlMs: number;
@@ -42,7 +45,14 @@ export interface CacheReadOptions<Value> extends Omit<CacheOptions, "ttlMs"> {
    * less stores nothing. It is not asked about undefined or null, which get `notFoundTtlMs`.
    */
   ttlMs: number | ((value: NonNullable<Value>) => number);
+  /** For a value that the cache would refuse, such as an instance of a class. Give it on every read of the key. */
+  codec?: CacheCodec<NonNullable<Value>>;
+  /** @internal Gives undefined, and runs no loader, when Redis grants no lease. */
+  loadsOnlyToStore?: boolean;
 }
+
+/** What `peek` takes. An entry is seen only if a read with these options would be served by it. */
+export type CachePeekOptions<Value> = Pick<CacheReadOptions<Value>, "codec" | "tags">;
 
 /** The options of a read, inside the cache, which does not know the types of its values. */
 // biome-ignore lint/suspicious/noExplicitAny: the options both take values and give them
@@ -51,7 +61,7 @@ export type AnyReadOptions = CacheReadOptions<any>;
 /** Fetches a value from its source. Undefined or null means "not found". */
 export type CacheLoader<Value> = (context: { signal: AbortSignal }) => Promise<Value> | Value;
 
-export type Plan = Required<AnyReadOptions>;
+export type Plan = Required<Omit<AnyReadOptions, "codec">> & Pick<AnyReadOptions, "codec">;
 
 /** Refuses an unknown option: with `tag` for `tags`, no invalidation would reach the entry. */
 export function withDefaults(options: AnyReadOptions): Plan {
@@ -67,6 +77,8 @@ export function withDefaults(options: AnyReadOptions): Plan {
     staleIfErrorMs: options.staleIfErrorMs ?? 0,
     loadTimeoutMs: options.loadTimeoutMs ?? 30 * SECOND_MS,
     leaseMs: options.leaseMs ?? 3 * SECOND_MS,
+    codec: options.codec,
+    loadsOnlyToStore: options.loadsOnlyToStore ?? false,
   };
   for (const name in options)
     if (!(name in plan)) throw invalidInput(name, "is not an option of a cache read");
@@ -98,6 +110,13 @@ export function checkLoad(loader: unknown, options: Omit<AnyReadOptions, "tags">
   checkOptional("staleIfErrorMs", options.staleIfErrorMs, 0, YEAR_MS);
   checkOptional("loadTimeoutMs", options.loadTimeoutMs, 1, HOUR_MS);
   checkOptional("leaseMs", options.leaseMs, 1, HOUR_MS);
+  checkCodec(options.codec);
+}
+
+export function checkCodec(codec: CacheCodec<unknown> | undefined): void {
+  if (codec !== undefined && (typeof codec?.encode !== "function" || typeof codec.decode !== "function")) {
+    throw invalidInput("codec", "must have the functions encode and decode");
+  }
 }
 
 function checkOptional(field: string, value: unknown, min: number, max: number): void {

@@ -1,27 +1,32 @@
+import { AsyncResource } from "node:async_hooks";
 import { hasCode, isRedisOutage } from "../support/errors.js";
-import { type CacheResult, covers, type Entry, resultOf } from "./entry.js";
+import { type CacheResult, type Entry, type Needs, type Served, servedFrom, suits } from "./entry.js";
 import { Flight, type FlightParts, type Miss, moment } from "./flight.js";
 import { closed } from "./loads.js";
-import { Gathering } from "./many.js";
+import { LoadBatch } from "./many.js";
 import { type AnyReadOptions, type CacheLoader, checkKey, checkTags, withDefaults } from "./options.js";
+import { open } from "./values.js";
 
 /** A refresh that failed, or that another process is making, is tried this often within its window. */
 const REFRESH_TRIES = 5;
 
 /** Where a missing value comes from. */
-type Source = CacheLoader<unknown> | Gathering;
+type Source = CacheLoader<unknown> | LoadBatch;
 
 /** What a caller gets: the bare value, or a whole result. A hit builds no result that it would throw away. */
 export interface View<Answer> {
-  ofHit(entry: Entry): Answer;
-  ofResult(result: CacheResult<unknown>): Answer;
+  ofHit(entry: Entry, needs: Needs): Answer;
+  ofServed(served: Served, needs: Needs): Answer;
 }
 
-export const AS_VALUE: View<unknown> = { ofHit: (entry) => entry.value, ofResult: (result) => result.value };
+export const AS_VALUE: View<unknown> = {
+  ofHit: (entry, { codec }) => open(entry, codec),
+  ofServed: ({ value }, { codec }) => open(value, codec),
+};
 
 export const AS_RESULT: View<CacheResult<unknown>> = {
-  ofHit: (entry) => resultOf(entry, "hit"),
-  ofResult: (result) => result,
+  ofHit: (entry, needs) => AS_RESULT.ofServed(servedFrom(entry, "hit"), needs),
+  ofServed: ({ value, outcome, ttlMs }, { codec }) => ({ value: open(value, codec), outcome, ttlMs }),
 };
 
 /** A read's way: this process's memory, then Redis, then a load. */
@@ -38,19 +43,31 @@ export class Reader {
     const began = moment();
     const now = performance.now();
     const entry = memory.get(key);
-    if (!entry || entry.isRevoked || entry.freshUntil <= now || !covers(entry.tags, options.tags)) {
+    if (!entry || entry.isRevoked || entry.freshUntil <= now || !suits(entry, options)) {
       return this.fetch(this.toMiss(key, source, options, began), source, view);
     }
     if (now - entry.confirmedAt < (options.maxStaleMs ?? 0) && entry.confirmedAt > this.distrustedUpTo) {
-      return Promise.resolve(view.ofHit(this.hit(key, entry, source, options, now)));
+      return Promise.resolve(view.ofHit(this.hit(key, entry, source, options, now), options));
     }
     return memory.confirm(entry).then(
       (stands) =>
         stands
-          ? view.ofHit(this.hit(key, entry, source, options, now))
+          ? view.ofHit(this.hit(key, entry, source, options, now), options)
           : this.fetch(this.toMiss(key, source, options, began), source, view),
       (error) => this.loadDespite(error, this.toMiss(key, source, options, began), view),
     );
+  }
+
+  /** A read that ends where another would load. */
+  async peek(key: string, needs: Needs): Promise<unknown> {
+    if (this.isClosed) throw closed();
+    const { store, counts } = this.parts;
+    const snapshot = await store.look({ key, tags: needs.tags ?? [] }).catch((error) => {
+      if (!isRedisOutage(error)) throw error;
+    });
+    const entry = snapshot?.fresh && suits(snapshot.fresh, needs) ? snapshot.fresh : undefined;
+    counts[entry ? "hits" : "misses"]++;
+    return entry && open(entry, needs.codec);
   }
 
   /** Makes even reads with `maxStaleMs` ask again, so that a process sees its own invalidations. */
@@ -93,8 +110,8 @@ export class Reader {
   private fetch<Answer>(miss: Miss, source: Source, view: View<Answer>): Promise<Answer> {
     return this.parts.store.look(miss).then(
       ({ fresh }) =>
-        fresh && covers(fresh.tags, miss.tags)
-          ? view.ofHit(this.hit(miss.key, fresh, source, miss.plan, performance.now()))
+        fresh && suits(fresh, miss.plan)
+          ? view.ofHit(this.hit(miss.key, fresh, source, miss.plan, performance.now()), miss.plan)
           : this.load(miss, view),
       (error) => this.loadDespite(error, miss, view),
     );
@@ -109,28 +126,26 @@ export class Reader {
   private async load<Answer>(miss: Miss, view: View<Answer>): Promise<Answer> {
     const { counts } = this.parts;
     counts.misses++;
-    const result = (await this.join(miss).catch((error) =>
-      this.staleOr(error, miss),
-    )) as CacheResult<unknown>;
+    const result = (await this.join(miss).catch((error) => this.staleOr(error, miss))) as Served;
     if (result.outcome === "bypass") counts.bypasses++;
-    return view.ofResult(result);
+    return view.ofServed(result, miss.plan);
   }
 
   /** Asks Redis anew: the copy in memory may have been invalidated while the load was failing. */
-  private async staleOr(error: unknown, miss: Miss): Promise<CacheResult<unknown>> {
+  private async staleOr(error: unknown, miss: Miss): Promise<Served> {
     const { staleIfErrorMs } = miss.plan;
     if (staleIfErrorMs === 0 || miss.isCutOff || this.isClosed) throw error;
-    const sighting = await this.parts.store.look(miss).catch(() => undefined);
-    const entry = sighting?.entry;
-    if (!entry || !covers(entry.tags, miss.tags) || entry.freshUntil + staleIfErrorMs <= performance.now()) {
+    const snapshot = await this.parts.store.look(miss).catch(() => undefined);
+    const entry = snapshot?.entry;
+    if (!entry || !suits(entry, miss.plan) || entry.freshUntil + staleIfErrorMs <= performance.now()) {
       throw error;
     }
-    if (sighting.fresh) return resultOf(entry, "collapsed");
+    if (snapshot.fresh) return servedFrom(entry, "collapsed");
     this.parts.counts.staleServed++;
-    return resultOf(entry, "stale");
+    return servedFrom(entry, "stale");
   }
 
-  private join(miss: Miss): Promise<CacheResult<unknown> | undefined> {
+  private join(miss: Miss): Promise<Served | undefined> {
     let flight = this.flights.get(miss.key);
     if (!flight) {
       flight = new Flight(this.parts, () => this.flights.delete(miss.key));
@@ -146,13 +161,18 @@ export class Reader {
     checkTags(options.tags);
     const { loads } = this.parts;
     const plan = withDefaults(options);
-    const isOfMany = source instanceof Gathering;
+    const isOfMany = source instanceof LoadBatch;
+    // A flight runs in the async context of its first read, and this may be a later one.
+    const caller = new AsyncResource("CorralCacheRead");
     return {
       key,
       tags: plan.tags,
       plan,
       began,
-      load: () => (isOfMany ? source.load(key) : loads.run(source, plan.loadTimeoutMs)),
+      load: isOfMany
+        ? () => source.load(key)
+        : () =>
+            caller.runInAsyncScope(() => loads.run(source, plan.loadTimeoutMs, { "corral.cache.key": key })),
       ticket: isOfMany ? source.ticket : loads.ticket(),
       batch: isOfMany ? { goOnWithout: () => source.decided(key) } : undefined,
       isCutOff: false,

@@ -1,12 +1,21 @@
 import { setTimeout as pause } from "node:timers/promises";
 import type { ModuleContext } from "../redis/context.js";
-import { checkInteger, checkName, HOUR_MS, MINUTE_MS, SECOND_MS, YEAR_MS } from "../support/checks.js";
+import {
+  checkInteger,
+  checkName,
+  HOUR_MS,
+  MINUTE_MS,
+  SECOND_MS,
+  warnOfUnknownOptions,
+  YEAR_MS,
+} from "../support/checks.js";
 import { CorralError, invalidInput } from "../support/errors.js";
 import { type CacheCounts, covers } from "./entry.js";
 import { checkKey, checkTags, withJitter } from "./options.js";
 import { type Address, pollDelayMs, Store } from "./store.js";
-import { encode } from "./values.js";
+import { isRich, serialize } from "./values.js";
 
+/** What `cache.remote.acquire` takes. */
 export interface CacheAcquireOptions {
   /** `invalidateTag` with any of these invalidates the entry, and revokes its lease. */
   tags?: readonly string[];
@@ -18,6 +27,7 @@ export interface CacheAcquireOptions {
   signal?: AbortSignal;
 }
 
+/** What `cache.remote.put` takes. */
 export interface CachePutOptions {
   /** From `acquire`. */
   lease: string;
@@ -32,6 +42,7 @@ export class RemoteCache {
   private readonly store: Store;
   private readonly pauses = new Map<string, Promise<unknown>>();
 
+  /** @internal */
   constructor(
     context: ModuleContext,
     private readonly counts: CacheCounts,
@@ -44,6 +55,7 @@ export class RemoteCache {
     key: string,
     options: CacheAcquireOptions = {},
   ): Promise<{ value: unknown } | { lease: string }> {
+    warnOfUnknownOptions("cache.remote.acquire", options, ["tags", "leaseMs", "waitMs", "signal"]);
     const { leaseMs = 10 * SECOND_MS, waitMs = 10 * SECOND_MS, signal } = options;
     const address = addressOf(key, options.tags);
     checkInteger("leaseMs", leaseMs, 1, HOUR_MS);
@@ -73,12 +85,20 @@ export class RemoteCache {
   }
 
   /** Stores the value, or rejects with `LEASE_LOST`. Repeating a call that succeeded succeeds. */
-  async put(key: string, value: unknown, { lease, ttlMs, jitterMs = 0 }: CachePutOptions): Promise<void> {
+  async put(key: string, value: unknown, options: CachePutOptions): Promise<void> {
+    warnOfUnknownOptions("cache.remote.put", options, ["lease", "ttlMs", "jitterMs"]);
+    const { lease, ttlMs, jitterMs = 0 } = options;
     const address = addressOf(key);
     checkName("lease", lease);
     checkInteger("ttlMs", ttlMs, 1, YEAR_MS);
     checkInteger("jitterMs", jitterMs, 0, YEAR_MS);
-    const stored = encode(value);
+    const stored = serialize(value);
+    if (isRich(stored)) {
+      throw new CorralError(
+        "VALUE_NOT_CACHEABLE",
+        "clients over HTTP read JSON, so the value must be plain JSON.",
+      );
+    }
     if (holdsRoundedInteger(value)) {
       throw invalidInput(
         "value",
@@ -87,7 +107,7 @@ export class RemoteCache {
     }
     if (await this.store.fill(address, lease, stored, withJitter(ttlMs, jitterMs), 0)) return;
     const { fresh } = await this.store.look(address);
-    if (fresh?.version === lease && encode(fresh.value).equals(stored)) return;
+    if (fresh?.version === lease && serialize(fresh.value).equals(stored)) return;
     throw new CorralError(
       "LEASE_LOST",
       "the lease ran out, was used or was revoked by an invalidation, so the value was not stored. " +
@@ -107,10 +127,12 @@ export class RemoteCache {
     return fresh && { value: fresh.value };
   }
 
+  /** Invalidates the entries, and revokes their leases. */
   invalidate(keys: string | readonly string[]): Promise<void> {
     return this.store.deleteEntries(keys);
   }
 
+  /** `invalidate` for every entry that was acquired with any of the tags. */
   invalidateTag(tags: string | readonly string[]): Promise<void> {
     return this.store.deleteTags(tags);
   }
@@ -122,7 +144,7 @@ export class RemoteCache {
     const seen = await this.store.look(address);
     if (seen.fresh && covers(seen.fresh.tags, address.tags)) return { value: seen.fresh.value };
     if (seen.lease) return undefined;
-    const terms = { leaseMs, keepMs: leaseMs, replaces: seen.fresh?.version };
+    const terms = { leaseMs, keepMs: leaseMs, replaces: seen.version };
     const { isMine, lease, fresh } = await this.store.claim(address, terms);
     if (isMine) return { lease: lease as string };
     return fresh && covers(fresh.tags, address.tags) ? { value: fresh.value } : undefined;

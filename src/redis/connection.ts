@@ -116,6 +116,11 @@ export class Connection extends EventEmitter<ConnectionEvents> {
     return isCluster(this.client) ? this.client.nodes(kind) : [this.client];
   }
 
+  /** @internal The client of the server that calls on this key now go to, if there is one. */
+  nodeOf(key: string): Redis | undefined {
+    return this.breaker.socketAt(this.serverOf(key).gate.address);
+  }
+
   /** Keys may share a script call when this is the same for them. It is always 0 outside Cluster. */
   slotOf(key: string): number {
     return this.client.isCluster ? keySlot(key) : 0;

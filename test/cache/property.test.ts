@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { CacheKeys, entryKey, tagKey } from "../../src/cache/keys.js";
+import { entryKey, shardsOf, tagKey } from "../../src/cache/keys.js";
 import type { ModuleContext } from "../../src/redis/context.js";
-import { createKeyspace } from "../../src/redis/keyspace.js";
+import { keyspaceOf } from "../../src/redis/keyspace.js";
 import { gate } from "../support/gate.js";
 import { newPrefix, openKits } from "../support/stores.js";
 
@@ -38,7 +38,7 @@ test("no read that begins after an invalidation has returned sees the older valu
   const prefix = newPrefix();
   const kits = openKits(INSTANCES, { prefix });
   const redis = kits[0].connections.cache;
-  const layout = new CacheKeys({ ...createKeyspace(prefix, 0), redis } as ModuleContext, "app");
+  const layout = shardsOf({ ...keyspaceOf("cache", prefix, 0), redis } as ModuleContext, "app");
   let runs = 0;
   let readsAfterWrites = 0;
 
@@ -91,7 +91,7 @@ test("no read that begins after an invalidation has returned sees the older valu
       const options = { ttlMs: 60_000, staleIfErrorMs: 60_000, tags: tagsOf(key) };
       const loader = async () => (await load(instance, [key]))[0];
       const refreshing = { ...options, ttlMs: 600_000, refreshAheadMs: 599_999 };
-      const shard = layout.shardOf(key);
+      const shard = layout.of(key);
       const stored = [entryKey(shard, key), ...options.tags.map((tag) => tagKey(shard, tag))];
       const nextHeld = () => held.splice(pick % held.length, 1)[0];
       const actions = {

@@ -46,11 +46,11 @@ const circular = { self: {} };
 circular.self = circular;
 
 test.each([
-  [{ rows: [{ at: new Date() }] }, "value.rows.0.at is an instance of Date"],
-  [new Map(), "value is an instance of Map"],
-  [{ body: Buffer.alloc(1) }, "value.body is an instance of Buffer"],
-  [{ n: Number.NaN }, "value.n is NaN"],
-  [{ n: 1n }, "value.n is of type bigint"],
+  [{ rows: [{ site: new URL("https://example.com") }] }, "value.rows.0.site is an instance of URL"],
+  [new (class Prices extends Map {})(), "value is an instance of Prices"],
+  [new Map([["a", /a/]]), "value.0.value is an instance of RegExp"],
+  [{ at: new Date(), tags: new Set([() => 1]) }, "value.tags.0 is of type function"],
+  [{ bytes: new Uint8Array(1) }, "value.bytes is an instance of Uint8Array"],
   [[undefined], "value.0 is of type undefined"],
   [circular, "value is circular"],
 ])("a value that would come back changed is refused by its path (%#)", async (value, message) => {

@@ -6,6 +6,7 @@ export function library(kit: Toolkit): Call[] {
   const { cache } = kit;
   return [
     ["cache.getOrLoad", "nothing", () => cache.getOrLoad(randomUUID(), async () => 1, { ttlMs: 60_000 })],
+    ["cache.peek", "nothing", () => cache.peek("page")],
     ["cache.invalidate", "cache removal", () => cache.invalidate("page")],
     ["cache.invalidateTag", "cache removal", () => cache.invalidateTag("pages")],
   ];
