@@ -1,3 +1,4 @@
+export * from "../src/express/cache-response.js";
 export * from "../src/express/concurrency-limit.js";
 export * from "../src/express/rate-limit.js";
 export * from "../src/express/session-store.js";

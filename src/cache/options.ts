@@ -102,6 +102,11 @@ export function withJitter(ttlMs: number, jitterMs: number): number {
 /** Runs on every hit, so it allocates nothing. */
 export function checkLoad(loader: unknown, options: Omit<AnyReadOptions, "tags">): void {
   if (typeof loader !== "function") throw invalidInput("loader", "must be a function");
+  checkTiming(options);
+  checkCodec(options.codec);
+}
+
+export function checkTiming(options: Omit<AnyReadOptions, "tags">): void {
   if (typeof options?.ttlMs !== "function") checkInteger("ttlMs", options?.ttlMs, 1, YEAR_MS);
   checkOptional("jitterMs", options.jitterMs, 0, YEAR_MS);
   checkOptional("refreshAheadMs", options.refreshAheadMs, 0, YEAR_MS);
@@ -110,7 +115,6 @@ export function checkLoad(loader: unknown, options: Omit<AnyReadOptions, "tags">
   checkOptional("staleIfErrorMs", options.staleIfErrorMs, 0, YEAR_MS);
   checkOptional("loadTimeoutMs", options.loadTimeoutMs, 1, HOUR_MS);
   checkOptional("leaseMs", options.leaseMs, 1, HOUR_MS);
-  checkCodec(options.codec);
 }
 
 export function checkCodec(codec: CacheCodec<unknown> | undefined): void {
