@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { expect, test } from "vitest";
+import { CorralError } from "../../src/index.js";
 import { API_KEY, clientFor, startApp } from "../support/app.js";
 import { openStream } from "../support/event-stream.js";
 import { gate } from "../support/gate.js";
@@ -133,6 +134,20 @@ test("an event that comes during a check of access waits for a later check", asy
   await send(kit, "ann", "m2");
   await stream.ended;
   expect(stream.events).toHaveLength(2);
+});
+
+test("events wait while Redis cannot answer the check of access, and a withdrawn channel's never arrive", async () => {
+  const check = gate();
+  let answer = () => ({ userId: "ann", channels: ["team"] });
+  const { kit, url } = await startApp({ authenticate: () => answer() });
+  const stream = await openStream(url + pathFor("ann", "team"), { Cookie: "own=login" });
+  answer = () => check.wait().then(() => Promise.reject(new CorralError("REDIS_NO_REPLY", "silent.")));
+  await send(kit, "team", "secret");
+  await check.entered;
+  answer = () => ({ userId: "ann" });
+  check.open();
+  await send(kit, "ann", "m1");
+  await stream.gets(withdrawn("team"), on("ann", "m1"));
 });
 
 test("with inbox, a user's other tabs hear of their own reads, and of deletions", async () => {

@@ -129,30 +129,32 @@ export class ChannelStream {
 
   private async release(): Promise<void> {
     do {
-      const events = this.held;
-      this.held = [];
-      this.heldBytes = 0;
-      await this.dropWithdrawn();
-      for (const event of events) if (this.subscriptions.has(event.channel)) this.write(event);
+      const cameBefore = this.held.length;
+      // An outage is no logout, but may hide one. The events wait for the next check.
+      if (!(await this.dropWithdrawn())) break;
+      for (const event of this.held.splice(0, cameBefore)) {
+        this.heldBytes -= event.lines.length;
+        if (this.subscriptions.has(event.channel)) this.write(event);
+      }
     } while (this.held.length > 0);
     this.releasing = undefined;
   }
 
-  private async dropWithdrawn(): Promise<void> {
+  /** Tells whether the check was answered. */
+  private async dropWithdrawn(): Promise<boolean> {
     const { user } = this;
-    if (!user) return;
-    // A Redis outage is not a logout.
+    if (!user) return true;
     const channels = await user.currentChannels().catch((error) => (isRedisOutage(error) ? undefined : null));
-    if (channels === undefined) return;
-    if (channels === null) return this.stream.end();
-    const granted = new Set(channels).add(user.userId);
+    if (channels === undefined) return false;
+    const granted = new Set(channels && [user.userId, ...channels]);
     for (const [channel, subscription] of this.subscriptions) {
       if (granted.has(channel)) continue;
       this.subscriptions.delete(channel);
       subscription.close();
-      this.stream.write(this.format.notice(channel, "withdrawn"));
+      if (channels) this.stream.write(this.format.notice(channel, "withdrawn"));
     }
     if (this.subscriptions.size === 0) this.stream.end();
+    return true;
   }
 
   private write({ channel, id, lines }: ChannelEvent): void {
