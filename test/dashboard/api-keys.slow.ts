@@ -20,7 +20,7 @@ test("a key is made, shown once, and revoked", async () => {
   expect((await holder.get("/v1/api-key")).body.scopes).toEqual(["queues:read", "locks:read"]);
 
   await page.reload();
-  await expect.poll(() => column("API keys", "Name")).toEqual([MARKUP]);
+  await expect.poll(() => column("API keys", "Name")).toEqual([expect.stringContaining(MARKUP)]);
   expect((await page.content()) + (await page.evaluate("JSON.stringify(sessionStorage)"))).not.toContain(key);
   await button("Revoke").click();
   await confirm("Revoke");

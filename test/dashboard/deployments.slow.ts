@@ -28,7 +28,7 @@ test.for(DEPLOYMENTS)(
   { timeout: 300_000 },
   async ({ start, colorScheme, viewport }) => {
     const service = await startShop({
-      kit: openKit(start && { redis: (await start()).url, timeoutMs: 10_000 }),
+      kit: openKit({ ...(start && { redis: (await start()).url }), timeoutMs: 10_000, onError() {} }),
     });
     const screens = await fillScreens(service);
     const { page, button, enter, sees, visit } = await openDashboard(service.url, {

@@ -48,3 +48,13 @@ test("one shared server has its own words and policies, and a tight limit is war
   await confirm("Apply anyway");
   expect(await redis.call("CONFIG", "GET", "maxmemory")).not.toContain("0");
 });
+
+test("a server without CONFIG shows its figures, and says why it takes no change", async () => {
+  const redis = await startRedis({ "rename-command": 'CONFIG ""' });
+  const { url } = await startApp({ kit: openKit({ redis: redis.url, timeoutMs: 10_000 }) });
+  const { page, enter, sees, visit } = await openDashboard(url, { failures: /409/ });
+  await visit("eviction");
+  await sees("used, no limit");
+  await enter("Limit in MB, 0 for none", "64");
+  await page.getByRole("alert").getByText("CONFIG").waitFor();
+});

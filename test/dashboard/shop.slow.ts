@@ -1,9 +1,10 @@
 import { expect } from "vitest";
 import { startShop } from "../support/shop.js";
+import { openKit } from "../support/stores.js";
 import { MARKUP, openDashboard, test } from "./page.js";
 
-async function startStockedShop() {
-  const service = await startShop();
+async function startStockedShop(options = {}) {
+  const service = await startShop(options);
   const products = { A: ["Crème fraîche", "4.00"], B: ["Crème brûlée", "9.00"], C: ["Salt", "1.00"] };
   for (const [sku, [name, price]] of Object.entries(products)) {
     await service.api.put(`/v1/products/${sku}`).send({ name, price, stock: 10 }).expect(201);
@@ -51,7 +52,7 @@ test("orders are filtered and cancelled, and one that was settled meanwhile says
 });
 
 test("the outbox shows a failing effect, which can be given up", async () => {
-  const { url, kit, shop, order } = await startStockedShop();
+  const { url, kit, shop, order } = await startStockedShop({ kit: openKit({ onError() {} }) });
   await kit.queue("fulfilment").add(1);
   await kit.queue("fulfilment").configure({ maxLength: 1 });
   await order("ann");

@@ -37,15 +37,28 @@ export function ApiKeys() {
   }
 
   const columns: Column<ApiKey>[] = [
-    { title: "Name", kind: "text", cell: ({ name }) => name },
+    {
+      title: "Name",
+      kind: "text",
+      cell: ({ name, id }) => (
+        <>
+          {name} <small>{id}</small>
+        </>
+      ),
+    },
     {
       title: "Scopes",
       kind: "text",
       cell: ({ scopes }) => scopes.map((scope) => <Badge key={scope}>{scope}</Badge>),
     },
-    { title: "Id", cell: ({ id }) => <code>{id}</code> },
-    { title: "Made by", cell: ({ createdBy }) => createdBy },
-    { title: "Made", cell: ({ createdAt }) => <Time at={createdAt} /> },
+    {
+      title: "Made",
+      cell: ({ createdAt, createdBy }) => (
+        <>
+          <Time at={createdAt} /> <small>by {createdBy}</small>
+        </>
+      ),
+    },
     { title: "Expires", cell: ({ expiresAt }) => (expiresAt ? <Time at={expiresAt} /> : "Never") },
     {
       title: "Actions",

@@ -18,8 +18,14 @@ export function Outbox() {
   }
 
   const columns: Column<FailingEffect>[] = [
-    { title: "Effect", cell: ({ kind }) => capitalised(kind) },
-    { title: "For", cell: ({ target }) => target ?? "–" },
+    {
+      title: "Effect",
+      cell: ({ kind, target }) => (
+        <>
+          {capitalised(kind)} <small>{target}</small>
+        </>
+      ),
+    },
     { title: "Error", kind: "text", cell: ({ error }) => <span class="failure">{error}</span> },
     { title: "Attempts", kind: "number", cell: ({ attempts }) => formatNumber(attempts) },
     { title: "Committed", cell: ({ createdAt }) => <Time at={createdAt} /> },

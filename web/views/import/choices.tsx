@@ -54,7 +54,7 @@ export function Choices({ file, outline, reading, result, onChange }: ChoicesPro
   function column([field, label]: (typeof FIELDS)[number]) {
     const chosen = reading[field];
     const found =
-      result && chosen === undefined ? `Automatic: ${result.columns.used[field] ?? "none"}` : "Automatic";
+      result && chosen === undefined ? `${result.columns.used[field] ?? "None"} (automatic)` : "Automatic";
     const headers = asChoices([...new Set([...outline.headers, ...(chosen ? [chosen] : [])])]);
     return select(`${label} column`, field, [
       [AUTOMATIC, found],
@@ -65,13 +65,13 @@ export function Choices({ file, outline, reading, result, onChange }: ChoicesPro
 
   return (
     <Card title="Format and columns" about="A field without a column keeps the value that it has.">
-      <div class="row">
+      <div class="row roomy">
         {outline.sheets.length > 0 && select("Sheet", "sheet", [FROM_THE_FILE, ...asChoices(outline.sheets)])}
         {!isWorkbook(file) && select("Encoding", "charset", CHARSETS)}
         {!isWorkbook(file) && select("Delimiter", "delimiter", [FROM_THE_FILE, ...DELIMITERS])}
         {select("Decimal mark", "decimal", [FROM_THE_FILE, ...DECIMAL_MARKS])}
       </div>
-      <div class="row">{FIELDS.map(column)}</div>
+      <div class="row roomy">{FIELDS.map(column)}</div>
     </Card>
   );
 }
