@@ -4122,16 +4122,30 @@ paths:
               example:
                 items:
                   - name: reports
+                    exists: true
                     counts:
                       waiting: 2
                       delayed: 0
                       active: 1
                       completed: 40
                       dead: 0
+                    cancelled: 0
+                    totals:
+                      completed: 40
+                      failed: 3
+                    oldestWaitingMs: 120
+                    heldUntil: null
                     paused: false
                     maxLength: null
                     keepCompleted: 1000
                     keepDead: 10000
+                    keepCompletedMs: null
+                    keepDeadMs: null
+                    keepEvents: 0
+                    concurrency: null
+                    rateLimit: null
+                    groupConcurrency: 1
+                    groupRateLimit: null
                 next: null
               schema:
                 type: object
@@ -4151,16 +4165,30 @@ paths:
                 example:
                   items:
                     - name: reports
+                      exists: true
                       counts:
                         waiting: 2
                         delayed: 0
                         active: 1
                         completed: 40
                         dead: 0
+                      cancelled: 0
+                      totals:
+                        completed: 40
+                        failed: 3
+                      oldestWaitingMs: 120
+                      heldUntil: null
                       paused: false
                       maxLength: null
                       keepCompleted: 1000
                       keepDead: 10000
+                      keepCompletedMs: null
+                      keepDeadMs: null
+                      keepEvents: 0
+                      concurrency: null
+                      rateLimit: null
+                      groupConcurrency: 1
+                      groupRateLimit: null
                   next: null
         "400":
           $ref: "#/components/responses/INVALID_INPUT"
@@ -4200,16 +4228,30 @@ paths:
             application/json:
               example:
                 name: reports
+                exists: true
                 counts:
                   waiting: 2
                   delayed: 0
                   active: 1
                   completed: 40
                   dead: 0
+                cancelled: 0
+                totals:
+                  completed: 40
+                  failed: 3
+                oldestWaitingMs: 120
+                heldUntil: null
                 paused: false
                 maxLength: null
                 keepCompleted: 1000
                 keepDead: 10000
+                keepCompletedMs: null
+                keepDeadMs: null
+                keepEvents: 0
+                concurrency: null
+                rateLimit: null
+                groupConcurrency: 1
+                groupRateLimit: null
               schema:
                 $ref: "#/components/schemas/Queue"
         "400":
@@ -4257,16 +4299,30 @@ paths:
             application/json:
               example:
                 name: reports
+                exists: true
                 counts:
                   waiting: 2
                   delayed: 0
                   active: 1
                   completed: 40
                   dead: 0
+                cancelled: 0
+                totals:
+                  completed: 40
+                  failed: 3
+                oldestWaitingMs: 120
+                heldUntil: null
                 paused: false
                 maxLength: null
                 keepCompleted: 1000
                 keepDead: 10000
+                keepCompletedMs: null
+                keepDeadMs: null
+                keepEvents: 0
+                concurrency: null
+                rateLimit: null
+                groupConcurrency: 1
+                groupRateLimit: null
               schema:
                 $ref: "#/components/schemas/Queue"
         "400":
@@ -4368,14 +4424,29 @@ paths:
                 progress: null
                 result: null
                 error: null
+                cancelled: false
+                key: null
+                name: null
+                group: null
                 priority: 0
                 maxAttempts: 3
+                backoff: exponential
                 backoffMs: 1000
+                maxBackoffMs: null
                 timeoutMs: null
                 createdAt: 2026-01-01T09:00:00.000Z
                 runAt: null
+                startedAt: null
                 leaseExpiresAt: null
                 finishedAt: null
+                scheduleId: null
+                scheduledAt: null
+                parent: null
+                pendingChildren: 0
+                traceparent: null
+                logs: []
+                failures: []
+                steps: []
               schema:
                 $ref: "#/components/schemas/Job"
         "400":
@@ -4404,7 +4475,9 @@ paths:
       tags:
         - Queues
       summary: List the jobs in one state
-      description: Waiting jobs come in the order of delivery, and the others by their time, earliest first.
+      description: "Waiting jobs come in the order of delivery, with each group's after those without one, and the
+        others by their time, earliest first. A filtered page may be short or empty: go on while `next` is not
+        null."
       security:
         - apiKey:
             - queues:read
@@ -4423,6 +4496,31 @@ paths:
             description: "`waiting` by default"
             $ref: "#/components/schemas/JobState"
           description: "`waiting` by default"
+        - in: query
+          name: name
+          schema:
+            description: Only jobs with this name
+            type: string
+            minLength: 1
+            maxLength: 256
+          description: Only jobs with this name
+        - in: query
+          name: group
+          schema:
+            description: Only jobs of this group
+            type: string
+            minLength: 1
+            maxLength: 256
+          description: Only jobs of this group
+        - in: query
+          name: order
+          schema:
+            description: "`desc` lists from the other end"
+            type: string
+            enum:
+              - asc
+              - desc
+          description: "`desc` lists from the other end"
         - in: query
           name: limit
           schema:
@@ -4453,14 +4551,29 @@ paths:
                     progress: null
                     result: null
                     error: null
+                    cancelled: false
+                    key: null
+                    name: null
+                    group: null
                     priority: 0
                     maxAttempts: 3
+                    backoff: exponential
                     backoffMs: 1000
+                    maxBackoffMs: null
                     timeoutMs: null
                     createdAt: 2026-01-01T09:00:00.000Z
                     runAt: null
+                    startedAt: null
                     leaseExpiresAt: null
                     finishedAt: null
+                    scheduleId: null
+                    scheduledAt: null
+                    parent: null
+                    pendingChildren: 0
+                    traceparent: null
+                    logs: []
+                    failures: []
+                    steps: []
                 next: null
               schema:
                 type: object
@@ -4487,14 +4600,29 @@ paths:
                       progress: null
                       result: null
                       error: null
+                      cancelled: false
+                      key: null
+                      name: null
+                      group: null
                       priority: 0
                       maxAttempts: 3
+                      backoff: exponential
                       backoffMs: 1000
+                      maxBackoffMs: null
                       timeoutMs: null
                       createdAt: 2026-01-01T09:00:00.000Z
                       runAt: null
+                      startedAt: null
                       leaseExpiresAt: null
                       finishedAt: null
+                      scheduleId: null
+                      scheduledAt: null
+                      parent: null
+                      pendingChildren: 0
+                      traceparent: null
+                      logs: []
+                      failures: []
+                      steps: []
                   next: null
         "400":
           $ref: "#/components/responses/INVALID_INPUT"
@@ -4547,7 +4675,7 @@ paths:
                   maxItems: 1000
                   type: array
                   items:
-                    $ref: "#/components/schemas/NewJob"
+                    $ref: "#/components/schemas/NewBatchJob"
               required:
                 - items
               additionalProperties: false
@@ -4570,14 +4698,29 @@ paths:
                     progress: null
                     result: null
                     error: null
+                    cancelled: false
+                    key: null
+                    name: null
+                    group: null
                     priority: 0
                     maxAttempts: 3
+                    backoff: exponential
                     backoffMs: 1000
+                    maxBackoffMs: null
                     timeoutMs: null
                     createdAt: 2026-01-01T09:00:00.000Z
                     runAt: null
+                    startedAt: null
                     leaseExpiresAt: null
                     finishedAt: null
+                    scheduleId: null
+                    scheduledAt: null
+                    parent: null
+                    pendingChildren: 0
+                    traceparent: null
+                    logs: []
+                    failures: []
+                    steps: []
               schema:
                 type: object
                 properties:
@@ -4599,14 +4742,29 @@ paths:
                       progress: null
                       result: null
                       error: null
+                      cancelled: false
+                      key: null
+                      name: null
+                      group: null
                       priority: 0
                       maxAttempts: 3
+                      backoff: exponential
                       backoffMs: 1000
+                      maxBackoffMs: null
                       timeoutMs: null
                       createdAt: 2026-01-01T09:00:00.000Z
                       runAt: null
+                      startedAt: null
                       leaseExpiresAt: null
                       finishedAt: null
+                      scheduleId: null
+                      scheduledAt: null
+                      parent: null
+                      pendingChildren: 0
+                      traceparent: null
+                      logs: []
+                      failures: []
+                      steps: []
         "400":
           $ref: "#/components/responses/INVALID_INPUT"
         "401":
@@ -4633,10 +4791,12 @@ paths:
       operationId: getJob
       tags:
         - Queues
-      summary: Read a job
+      summary: Read a job, waiting for its result if asked to
       security:
         - apiKey:
             - queues:read
+        - apiKey:
+            - queues:work
       parameters:
         - in: path
           name: name
@@ -4654,6 +4814,14 @@ paths:
             maxLength: 256
           required: true
           example: "1767258000000001"
+        - in: query
+          name: waitMs
+          schema:
+            description: How long to wait for the job to finish. After that it is given as it stands
+            type: integer
+            minimum: 0
+            maximum: 60000
+          description: How long to wait for the job to finish. After that it is given as it stands
       responses:
         "200":
           description: OK
@@ -4668,14 +4836,29 @@ paths:
                 progress: null
                 result: null
                 error: null
+                cancelled: false
+                key: null
+                name: null
+                group: null
                 priority: 0
                 maxAttempts: 3
+                backoff: exponential
                 backoffMs: 1000
+                maxBackoffMs: null
                 timeoutMs: null
                 createdAt: 2026-01-01T09:00:00.000Z
                 runAt: null
+                startedAt: null
                 leaseExpiresAt: null
                 finishedAt: null
+                scheduleId: null
+                scheduledAt: null
+                parent: null
+                pendingChildren: 0
+                traceparent: null
+                logs: []
+                failures: []
+                steps: []
               schema:
                 $ref: "#/components/schemas/Job"
         "400":
@@ -4686,6 +4869,101 @@ paths:
           $ref: "#/components/responses/FORBIDDEN"
         "404":
           $ref: "#/components/responses/NOT_FOUND"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-BUSY-C\
+            LOSED"
+    patch:
+      operationId: updateJob
+      tags:
+        - Queues
+      summary: Change a job that is not running
+      security:
+        - apiKey:
+            - queues:write
+      parameters:
+        - in: path
+          name: name
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: reports
+        - in: path
+          name: id
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: "1767258000000001"
+      requestBody:
+        required: false
+        content:
+          application/json:
+            example:
+              priority: 10
+            schema:
+              $ref: "#/components/schemas/JobChanges"
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              example:
+                id: "1767258000000001"
+                state: waiting
+                data:
+                  dataset: users
+                attempts: 0
+                progress: null
+                result: null
+                error: null
+                cancelled: false
+                key: null
+                name: null
+                group: null
+                priority: 0
+                maxAttempts: 3
+                backoff: exponential
+                backoffMs: 1000
+                maxBackoffMs: null
+                timeoutMs: null
+                createdAt: 2026-01-01T09:00:00.000Z
+                runAt: null
+                startedAt: null
+                leaseExpiresAt: null
+                finishedAt: null
+                scheduleId: null
+                scheduledAt: null
+                parent: null
+                pendingChildren: 0
+                traceparent: null
+                logs: []
+                failures: []
+                steps: []
+              schema:
+                $ref: "#/components/schemas/Job"
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "404":
+          $ref: "#/components/responses/NOT_FOUND"
+        "409":
+          $ref: "#/components/responses/WRONG_JOB_STATE"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
+        "413":
+          $ref: "#/components/responses/TOO_LARGE"
+        "415":
+          $ref: "#/components/responses/UNSUPPORTED_MEDIA_TYPE"
         "429":
           $ref: "#/components/responses/RATE_LIMITED"
         "500":
@@ -4734,6 +5012,168 @@ paths:
           $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
         "503":
           $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+  /v1/queues/{name}/keys/{key}:
+    get:
+      operationId: findJob
+      tags:
+        - Queues
+      summary: Read the newest kept job that has a key
+      security:
+        - apiKey:
+            - queues:read
+      parameters:
+        - in: path
+          name: name
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: reports
+        - in: path
+          name: key
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              example:
+                id: "1767258000000001"
+                state: waiting
+                data:
+                  dataset: users
+                attempts: 0
+                progress: null
+                result: null
+                error: null
+                cancelled: false
+                key: null
+                name: null
+                group: null
+                priority: 0
+                maxAttempts: 3
+                backoff: exponential
+                backoffMs: 1000
+                maxBackoffMs: null
+                timeoutMs: null
+                createdAt: 2026-01-01T09:00:00.000Z
+                runAt: null
+                startedAt: null
+                leaseExpiresAt: null
+                finishedAt: null
+                scheduleId: null
+                scheduledAt: null
+                parent: null
+                pendingChildren: 0
+                traceparent: null
+                logs: []
+                failures: []
+                steps: []
+              schema:
+                $ref: "#/components/schemas/Job"
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "404":
+          $ref: "#/components/responses/NOT_FOUND"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+  /v1/queues/{name}/jobs/{id}/cancel:
+    post:
+      operationId: cancelJob
+      tags:
+        - Queues
+      summary: Cancel a job, and all that is left below it in a flow
+      description: "It ends as `dead` with `cancelled: true`. A running job stays `active` until its worker has heard."
+      security:
+        - apiKey:
+            - queues:write
+      parameters:
+        - in: path
+          name: name
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: reports
+        - in: path
+          name: id
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: "1767258000000001"
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              example:
+                id: "1767258000000001"
+                state: waiting
+                data:
+                  dataset: users
+                attempts: 0
+                progress: null
+                result: null
+                error: null
+                cancelled: false
+                key: null
+                name: null
+                group: null
+                priority: 0
+                maxAttempts: 3
+                backoff: exponential
+                backoffMs: 1000
+                maxBackoffMs: null
+                timeoutMs: null
+                createdAt: 2026-01-01T09:00:00.000Z
+                runAt: null
+                startedAt: null
+                leaseExpiresAt: null
+                finishedAt: null
+                scheduleId: null
+                scheduledAt: null
+                parent: null
+                pendingChildren: 0
+                traceparent: null
+                logs: []
+                failures: []
+                steps: []
+              schema:
+                $ref: "#/components/schemas/Job"
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "404":
+          $ref: "#/components/responses/NOT_FOUND"
+        "409":
+          $ref: "#/components/responses/WRONG_JOB_STATE"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
   /v1/queues/{name}/jobs/{id}/retry:
     post:
       operationId: retryJob
@@ -4774,14 +5214,29 @@ paths:
                 progress: null
                 result: null
                 error: null
+                cancelled: false
+                key: null
+                name: null
+                group: null
                 priority: 0
                 maxAttempts: 3
+                backoff: exponential
                 backoffMs: 1000
+                maxBackoffMs: null
                 timeoutMs: null
                 createdAt: 2026-01-01T09:00:00.000Z
                 runAt: null
+                startedAt: null
                 leaseExpiresAt: null
                 finishedAt: null
+                scheduleId: null
+                scheduledAt: null
+                parent: null
+                pendingChildren: 0
+                traceparent: null
+                logs: []
+                failures: []
+                steps: []
               schema:
                 $ref: "#/components/schemas/Job"
         "400":
@@ -4802,6 +5257,115 @@ paths:
           $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
         "503":
           $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+  /v1/queues/{name}/retry-jobs:
+    post:
+      operationId: retryJobs
+      tags:
+        - Queues
+      summary: Retry the dead jobs that match, but none that was cancelled
+      description: It works in short steps, so other callers go on. Jobs that come after it has begun are left alone.
+      security:
+        - apiKey:
+            - queues:write
+      parameters:
+        - in: path
+          name: name
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: reports
+      requestBody:
+        required: false
+        content:
+          application/json:
+            example:
+              name: email
+            schema:
+              $ref: "#/components/schemas/JobFilter"
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              example:
+                count: 12
+              schema:
+                $ref: "#/components/schemas/JobCount"
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
+        "413":
+          $ref: "#/components/responses/TOO_LARGE"
+        "415":
+          $ref: "#/components/responses/UNSUPPORTED_MEDIA_TYPE"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+  /v1/queues/{name}/remove-jobs:
+    post:
+      operationId: removeJobs
+      tags:
+        - Queues
+      summary: Remove the jobs in one state that match
+      description: It works in short steps, so other callers go on. Jobs that come after it has begun are left alone.
+      security:
+        - apiKey:
+            - queues:write
+      parameters:
+        - in: path
+          name: name
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: reports
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example:
+              state: dead
+              olderThanMs: 86400000
+            schema:
+              $ref: "#/components/schemas/JobRemoval"
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              example:
+                count: 12
+              schema:
+                $ref: "#/components/schemas/JobCount"
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
+        "413":
+          $ref: "#/components/responses/TOO_LARGE"
+        "415":
+          $ref: "#/components/responses/UNSUPPORTED_MEDIA_TYPE"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
   /v1/queues/{name}/reserve:
     post:
       operationId: reserveJobs
@@ -4811,6 +5375,8 @@ paths:
       security:
         - apiKey:
             - queues:write
+        - apiKey:
+            - queues:work
       parameters:
         - in: path
           name: name
@@ -4845,15 +5411,30 @@ paths:
                     progress: null
                     result: null
                     error: null
+                    cancelled: false
+                    key: null
+                    name: null
+                    group: null
                     priority: 0
                     maxAttempts: 3
+                    backoff: exponential
                     backoffMs: 1000
+                    maxBackoffMs: null
                     timeoutMs: null
                     createdAt: 2026-01-01T09:00:00.000Z
                     runAt: null
+                    startedAt: null
                     leaseExpiresAt: 2026-01-01T09:00:30.000Z
                     finishedAt: null
-                    token: 9d1e-3f6a8c1b7e42.1767258000000001
+                    scheduleId: null
+                    scheduledAt: null
+                    parent: null
+                    pendingChildren: 0
+                    traceparent: null
+                    logs: []
+                    failures: []
+                    steps: []
+                    token: 9d1e-3f6a8c1b7e42_1767258000000_30000.1767258000000001
               schema:
                 type: object
                 properties:
@@ -4875,15 +5456,30 @@ paths:
                       progress: null
                       result: null
                       error: null
+                      cancelled: false
+                      key: null
+                      name: null
+                      group: null
                       priority: 0
                       maxAttempts: 3
+                      backoff: exponential
                       backoffMs: 1000
+                      maxBackoffMs: null
                       timeoutMs: null
                       createdAt: 2026-01-01T09:00:00.000Z
                       runAt: null
+                      startedAt: null
                       leaseExpiresAt: 2026-01-01T09:00:30.000Z
                       finishedAt: null
-                      token: 9d1e-3f6a8c1b7e42.1767258000000001
+                      scheduleId: null
+                      scheduledAt: null
+                      parent: null
+                      pendingChildren: 0
+                      traceparent: null
+                      logs: []
+                      failures: []
+                      steps: []
+                      token: 9d1e-3f6a8c1b7e42_1767258000000_30000.1767258000000001
         "400":
           $ref: "#/components/responses/INVALID_INPUT"
         "401":
@@ -4913,6 +5509,8 @@ paths:
       security:
         - apiKey:
             - queues:write
+        - apiKey:
+            - queues:work
       parameters:
         - in: path
           name: name
@@ -4935,7 +5533,7 @@ paths:
         content:
           application/json:
             example:
-              token: 9d1e-3f6a8c1b7e42.1767258000000001
+              token: 9d1e-3f6a8c1b7e42_1767258000000_30000.1767258000000001
               result:
                 rows: 120
             schema:
@@ -4954,14 +5552,29 @@ paths:
                 progress: null
                 result: null
                 error: null
+                cancelled: false
+                key: null
+                name: null
+                group: null
                 priority: 0
                 maxAttempts: 3
+                backoff: exponential
                 backoffMs: 1000
+                maxBackoffMs: null
                 timeoutMs: null
                 createdAt: 2026-01-01T09:00:00.000Z
                 runAt: null
+                startedAt: null
                 leaseExpiresAt: null
                 finishedAt: null
+                scheduleId: null
+                scheduledAt: null
+                parent: null
+                pendingChildren: 0
+                traceparent: null
+                logs: []
+                failures: []
+                steps: []
               schema:
                 $ref: "#/components/schemas/Job"
         "400":
@@ -4973,7 +5586,7 @@ paths:
         "404":
           $ref: "#/components/responses/NOT_FOUND"
         "409":
-          $ref: "#/components/responses/LEASE_LOST"
+          $ref: "#/components/responses/LEASE_LOST-JOB_CANCELLED"
         "412":
           $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
@@ -4996,6 +5609,8 @@ paths:
       security:
         - apiKey:
             - queues:write
+        - apiKey:
+            - queues:work
       parameters:
         - in: path
           name: name
@@ -5018,7 +5633,7 @@ paths:
         content:
           application/json:
             example:
-              token: 9d1e-3f6a8c1b7e42.1767258000000001
+              token: 9d1e-3f6a8c1b7e42_1767258000000_30000.1767258000000001
               error: The printer is offline
               retry: true
             schema:
@@ -5037,14 +5652,29 @@ paths:
                 progress: null
                 result: null
                 error: null
+                cancelled: false
+                key: null
+                name: null
+                group: null
                 priority: 0
                 maxAttempts: 3
+                backoff: exponential
                 backoffMs: 1000
+                maxBackoffMs: null
                 timeoutMs: null
                 createdAt: 2026-01-01T09:00:00.000Z
                 runAt: null
+                startedAt: null
                 leaseExpiresAt: null
                 finishedAt: null
+                scheduleId: null
+                scheduledAt: null
+                parent: null
+                pendingChildren: 0
+                traceparent: null
+                logs: []
+                failures: []
+                steps: []
               schema:
                 $ref: "#/components/schemas/Job"
         "400":
@@ -5056,7 +5686,7 @@ paths:
         "404":
           $ref: "#/components/responses/NOT_FOUND"
         "409":
-          $ref: "#/components/responses/LEASE_LOST"
+          $ref: "#/components/responses/LEASE_LOST-JOB_CANCELLED"
         "412":
           $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
@@ -5079,6 +5709,8 @@ paths:
       security:
         - apiKey:
             - queues:write
+        - apiKey:
+            - queues:work
       parameters:
         - in: path
           name: name
@@ -5101,7 +5733,7 @@ paths:
         content:
           application/json:
             example:
-              token: 9d1e-3f6a8c1b7e42.1767258000000001
+              token: 9d1e-3f6a8c1b7e42_1767258000000_30000.1767258000000001
               leaseMs: 30000
               progress: 40
             schema:
@@ -5120,14 +5752,29 @@ paths:
                 progress: null
                 result: null
                 error: null
+                cancelled: false
+                key: null
+                name: null
+                group: null
                 priority: 0
                 maxAttempts: 3
+                backoff: exponential
                 backoffMs: 1000
+                maxBackoffMs: null
                 timeoutMs: null
                 createdAt: 2026-01-01T09:00:00.000Z
                 runAt: null
+                startedAt: null
                 leaseExpiresAt: null
                 finishedAt: null
+                scheduleId: null
+                scheduledAt: null
+                parent: null
+                pendingChildren: 0
+                traceparent: null
+                logs: []
+                failures: []
+                steps: []
               schema:
                 $ref: "#/components/schemas/Job"
         "400":
@@ -5139,7 +5786,719 @@ paths:
         "404":
           $ref: "#/components/responses/NOT_FOUND"
         "409":
-          $ref: "#/components/responses/LEASE_LOST"
+          $ref: "#/components/responses/LEASE_LOST-JOB_CANCELLED"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
+        "413":
+          $ref: "#/components/responses/TOO_LARGE"
+        "415":
+          $ref: "#/components/responses/UNSUPPORTED_MEDIA_TYPE"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+  /v1/queues/{name}/jobs/{id}/release:
+    post:
+      operationId: releaseJob
+      tags:
+        - Queues
+      summary: Give a reserved job back, at no cost of an attempt
+      description: Safe to repeat. A lease that has run out still counts, until the job goes to another or is dead.
+      security:
+        - apiKey:
+            - queues:write
+        - apiKey:
+            - queues:work
+      parameters:
+        - in: path
+          name: name
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: reports
+        - in: path
+          name: id
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: "1767258000000001"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example:
+              token: 9d1e-3f6a8c1b7e42_1767258000000_30000.1767258000000001
+            schema:
+              $ref: "#/components/schemas/JobRelease"
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              example:
+                id: "1767258000000001"
+                state: waiting
+                data:
+                  dataset: users
+                attempts: 0
+                progress: null
+                result: null
+                error: null
+                cancelled: false
+                key: null
+                name: null
+                group: null
+                priority: 0
+                maxAttempts: 3
+                backoff: exponential
+                backoffMs: 1000
+                maxBackoffMs: null
+                timeoutMs: null
+                createdAt: 2026-01-01T09:00:00.000Z
+                runAt: null
+                startedAt: null
+                leaseExpiresAt: null
+                finishedAt: null
+                scheduleId: null
+                scheduledAt: null
+                parent: null
+                pendingChildren: 0
+                traceparent: null
+                logs: []
+                failures: []
+                steps: []
+              schema:
+                $ref: "#/components/schemas/Job"
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "404":
+          $ref: "#/components/responses/NOT_FOUND"
+        "409":
+          $ref: "#/components/responses/LEASE_LOST-JOB_CANCELLED"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
+        "413":
+          $ref: "#/components/responses/TOO_LARGE"
+        "415":
+          $ref: "#/components/responses/UNSUPPORTED_MEDIA_TYPE"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+  /v1/queues/{name}/jobs/{id}/retry-later:
+    post:
+      operationId: retryJobLater
+      tags:
+        - Queues
+      summary: Have a reserved job run again later, at no cost of an attempt
+      description: Safe to repeat. A lease that has run out still counts, until the job goes to another or is dead.
+      security:
+        - apiKey:
+            - queues:write
+        - apiKey:
+            - queues:work
+      parameters:
+        - in: path
+          name: name
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: reports
+        - in: path
+          name: id
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: "1767258000000001"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example:
+              token: 9d1e-3f6a8c1b7e42_1767258000000_30000.1767258000000001
+              delayMs: 60000
+              hold: group
+            schema:
+              $ref: "#/components/schemas/JobRetryLater"
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              example:
+                id: "1767258000000001"
+                state: waiting
+                data:
+                  dataset: users
+                attempts: 0
+                progress: null
+                result: null
+                error: null
+                cancelled: false
+                key: null
+                name: null
+                group: null
+                priority: 0
+                maxAttempts: 3
+                backoff: exponential
+                backoffMs: 1000
+                maxBackoffMs: null
+                timeoutMs: null
+                createdAt: 2026-01-01T09:00:00.000Z
+                runAt: null
+                startedAt: null
+                leaseExpiresAt: null
+                finishedAt: null
+                scheduleId: null
+                scheduledAt: null
+                parent: null
+                pendingChildren: 0
+                traceparent: null
+                logs: []
+                failures: []
+                steps: []
+              schema:
+                $ref: "#/components/schemas/Job"
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "404":
+          $ref: "#/components/responses/NOT_FOUND"
+        "409":
+          $ref: "#/components/responses/LEASE_LOST-JOB_CANCELLED"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
+        "413":
+          $ref: "#/components/responses/TOO_LARGE"
+        "415":
+          $ref: "#/components/responses/UNSUPPORTED_MEDIA_TYPE"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+  /v1/queues/{name}/jobs/{id}/logs:
+    post:
+      operationId: logJob
+      tags:
+        - Queues
+      summary: Add lines to a reserved job's log
+      description: The newest 100 lines are kept. Past 1,000 characters the middle of a line is cut.
+      security:
+        - apiKey:
+            - queues:write
+        - apiKey:
+            - queues:work
+      parameters:
+        - in: path
+          name: name
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: reports
+        - in: path
+          name: id
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: "1767258000000001"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example:
+              token: 9d1e-3f6a8c1b7e42_1767258000000_30000.1767258000000001
+              lines:
+                - Fetched 120 rows
+            schema:
+              $ref: "#/components/schemas/JobLogLines"
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              example:
+                id: "1767258000000001"
+                state: waiting
+                data:
+                  dataset: users
+                attempts: 0
+                progress: null
+                result: null
+                error: null
+                cancelled: false
+                key: null
+                name: null
+                group: null
+                priority: 0
+                maxAttempts: 3
+                backoff: exponential
+                backoffMs: 1000
+                maxBackoffMs: null
+                timeoutMs: null
+                createdAt: 2026-01-01T09:00:00.000Z
+                runAt: null
+                startedAt: null
+                leaseExpiresAt: null
+                finishedAt: null
+                scheduleId: null
+                scheduledAt: null
+                parent: null
+                pendingChildren: 0
+                traceparent: null
+                logs: []
+                failures: []
+                steps: []
+              schema:
+                $ref: "#/components/schemas/Job"
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "404":
+          $ref: "#/components/responses/NOT_FOUND"
+        "409":
+          $ref: "#/components/responses/LEASE_LOST-JOB_CANCELLED"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
+        "413":
+          $ref: "#/components/responses/TOO_LARGE"
+        "415":
+          $ref: "#/components/responses/UNSUPPORTED_MEDIA_TYPE"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+  /v1/queues/{name}/jobs/{id}/steps:
+    post:
+      operationId: saveJobStep
+      tags:
+        - Queues
+      summary: Store the result of a reserved job's step
+      description: Each later reserve brings it in `steps`. If the job has a step of this name, the first stays.
+      security:
+        - apiKey:
+            - queues:write
+        - apiKey:
+            - queues:work
+      parameters:
+        - in: path
+          name: name
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: reports
+        - in: path
+          name: id
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: "1767258000000001"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example:
+              token: 9d1e-3f6a8c1b7e42_1767258000000_30000.1767258000000001
+              name: charge
+              result:
+                chargeId: ch_1
+            schema:
+              $ref: "#/components/schemas/JobStepResult"
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              example:
+                id: "1767258000000001"
+                state: waiting
+                data:
+                  dataset: users
+                attempts: 0
+                progress: null
+                result: null
+                error: null
+                cancelled: false
+                key: null
+                name: null
+                group: null
+                priority: 0
+                maxAttempts: 3
+                backoff: exponential
+                backoffMs: 1000
+                maxBackoffMs: null
+                timeoutMs: null
+                createdAt: 2026-01-01T09:00:00.000Z
+                runAt: null
+                startedAt: null
+                leaseExpiresAt: null
+                finishedAt: null
+                scheduleId: null
+                scheduledAt: null
+                parent: null
+                pendingChildren: 0
+                traceparent: null
+                logs: []
+                failures: []
+                steps: []
+              schema:
+                $ref: "#/components/schemas/Job"
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "404":
+          $ref: "#/components/responses/NOT_FOUND"
+        "409":
+          $ref: "#/components/responses/LEASE_LOST-JOB_CANCELLED"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
+        "413":
+          $ref: "#/components/responses/TOO_LARGE"
+        "415":
+          $ref: "#/components/responses/UNSUPPORTED_MEDIA_TYPE"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+  /v1/queues/{name}/jobs/{id}/sleep:
+    post:
+      operationId: sleepJob
+      tags:
+        - Queues
+      summary: Put a reserved job to sleep, at no cost of an attempt
+      description: "Stop working on the job, unless the reply says `active`: then it has already slept under this name."
+      security:
+        - apiKey:
+            - queues:write
+        - apiKey:
+            - queues:work
+      parameters:
+        - in: path
+          name: name
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: reports
+        - in: path
+          name: id
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: "1767258000000001"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example:
+              token: 9d1e-3f6a8c1b7e42_1767258000000_30000.1767258000000001
+              name: cool-off
+              ms: 60000
+            schema:
+              $ref: "#/components/schemas/JobSleep"
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              example:
+                id: "1767258000000001"
+                state: waiting
+                data:
+                  dataset: users
+                attempts: 0
+                progress: null
+                result: null
+                error: null
+                cancelled: false
+                key: null
+                name: null
+                group: null
+                priority: 0
+                maxAttempts: 3
+                backoff: exponential
+                backoffMs: 1000
+                maxBackoffMs: null
+                timeoutMs: null
+                createdAt: 2026-01-01T09:00:00.000Z
+                runAt: null
+                startedAt: null
+                leaseExpiresAt: null
+                finishedAt: null
+                scheduleId: null
+                scheduledAt: null
+                parent: null
+                pendingChildren: 0
+                traceparent: null
+                logs: []
+                failures: []
+                steps: []
+              schema:
+                $ref: "#/components/schemas/Job"
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "404":
+          $ref: "#/components/responses/NOT_FOUND"
+        "409":
+          $ref: "#/components/responses/LEASE_LOST-JOB_CANCELLED"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
+        "413":
+          $ref: "#/components/responses/TOO_LARGE"
+        "415":
+          $ref: "#/components/responses/UNSUPPORTED_MEDIA_TYPE"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+  /v1/queues/{name}/groups:
+    get:
+      operationId: listJobGroups
+      tags:
+        - Queues
+      summary: List the groups that have unfinished jobs or settings
+      security:
+        - apiKey:
+            - queues:read
+      parameters:
+        - in: path
+          name: name
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: reports
+        - in: query
+          name: limit
+          schema:
+            description: Items in the page, 50 by default
+            type: integer
+            minimum: 1
+            maximum: 1000
+          description: Items in the page, 50 by default
+        - in: query
+          name: cursor
+          schema:
+            description: The `next` of the page before
+            type: string
+            maxLength: 2048
+          description: The `next` of the page before
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              example:
+                items:
+                  - name: tenant-7
+                    counts:
+                      waiting: 12
+                      delayed: 0
+                      active: 2
+                    concurrency: 2
+                    rateLimit: null
+                    paused: false
+                    heldUntil: null
+                next: null
+              schema:
+                type: object
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/JobGroup"
+                  next:
+                    type:
+                      - string
+                      - "null"
+                required:
+                  - items
+                  - next
+                additionalProperties: false
+                example:
+                  items:
+                    - name: tenant-7
+                      counts:
+                        waiting: 12
+                        delayed: 0
+                        active: 2
+                      concurrency: 2
+                      rateLimit: null
+                      paused: false
+                      heldUntil: null
+                  next: null
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+  /v1/queues/{name}/groups/{group}:
+    get:
+      operationId: getJobGroup
+      tags:
+        - Queues
+      summary: Read a group's counts and own limits
+      description: Any name is a group, empty until used.
+      security:
+        - apiKey:
+            - queues:read
+      parameters:
+        - in: path
+          name: name
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: reports
+        - in: path
+          name: group
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: customer-42
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              example:
+                name: tenant-7
+                counts:
+                  waiting: 12
+                  delayed: 0
+                  active: 2
+                concurrency: 2
+                rateLimit: null
+                paused: false
+                heldUntil: null
+              schema:
+                $ref: "#/components/schemas/JobGroup"
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+    patch:
+      operationId: updateJobGroup
+      tags:
+        - Queues
+      summary: Pause or resume a group, or change its own limits
+      security:
+        - apiKey:
+            - queues:write
+      parameters:
+        - in: path
+          name: name
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: reports
+        - in: path
+          name: group
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: customer-42
+      requestBody:
+        required: false
+        content:
+          application/json:
+            example:
+              concurrency: 2
+            schema:
+              $ref: "#/components/schemas/JobGroupSettings"
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              example:
+                name: tenant-7
+                counts:
+                  waiting: 12
+                  delayed: 0
+                  active: 2
+                concurrency: 2
+                rateLimit: null
+                paused: false
+                heldUntil: null
+              schema:
+                $ref: "#/components/schemas/JobGroup"
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
         "412":
           $ref: "#/components/responses/PRECONDITION_FAILED"
         "413":
@@ -5197,9 +6556,15 @@ paths:
                     timeZone: Europe/Istanbul
                     data:
                       dataset: users
+                    everyMs: null
+                    overlap: true
+                    name: null
+                    group: null
                     priority: 0
                     maxAttempts: 3
+                    backoff: exponential
                     backoffMs: 1000
+                    maxBackoffMs: null
                     timeoutMs: null
                     nextRunAt: 2026-01-05T06:00:00.000Z
                 next: null
@@ -5225,9 +6590,15 @@ paths:
                       timeZone: Europe/Istanbul
                       data:
                         dataset: users
+                      everyMs: null
+                      overlap: true
+                      name: null
+                      group: null
                       priority: 0
                       maxAttempts: 3
+                      backoff: exponential
                       backoffMs: 1000
+                      maxBackoffMs: null
                       timeoutMs: null
                       nextRunAt: 2026-01-05T06:00:00.000Z
                   next: null
@@ -5280,9 +6651,15 @@ paths:
                 timeZone: Europe/Istanbul
                 data:
                   dataset: users
+                everyMs: null
+                overlap: true
+                name: null
+                group: null
                 priority: 0
                 maxAttempts: 3
+                backoff: exponential
                 backoffMs: 1000
+                maxBackoffMs: null
                 timeoutMs: null
                 nextRunAt: 2026-01-05T06:00:00.000Z
               schema:
@@ -5329,7 +6706,7 @@ paths:
           required: true
           example: weekly
       requestBody:
-        required: true
+        required: false
         content:
           application/json:
             example:
@@ -5350,9 +6727,15 @@ paths:
                 timeZone: Europe/Istanbul
                 data:
                   dataset: users
+                everyMs: null
+                overlap: true
+                name: null
+                group: null
                 priority: 0
                 maxAttempts: 3
+                backoff: exponential
                 backoffMs: 1000
+                maxBackoffMs: null
                 timeoutMs: null
                 nextRunAt: 2026-01-05T06:00:00.000Z
               schema:
@@ -5367,9 +6750,15 @@ paths:
                 timeZone: Europe/Istanbul
                 data:
                   dataset: users
+                everyMs: null
+                overlap: true
+                name: null
+                group: null
                 priority: 0
                 maxAttempts: 3
+                backoff: exponential
                 backoffMs: 1000
+                maxBackoffMs: null
                 timeoutMs: null
                 nextRunAt: 2026-01-05T06:00:00.000Z
               schema:
@@ -5430,6 +6819,245 @@ paths:
           $ref: "#/components/responses/FORBIDDEN"
         "412":
           $ref: "#/components/responses/PRECONDITION_FAILED"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+  /v1/queues/{name}/events:
+    get:
+      operationId: streamQueueEvents
+      tags:
+        - Queues
+      summary: Follow what happens to a queue's jobs, as server-sent events
+      description: "Each has `id`, `jobId` and a `type`: added, active, progress, completed, failed, dead. They come
+        once and in order, and an event named `reset` tells of a gap. A queue records none until its
+        `keepEvents` is set."
+      security:
+        - apiKey:
+            - queues:read
+      parameters:
+        - in: path
+          name: name
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: reports
+        - in: query
+          name: lastEventId
+          schema:
+            description: Start after this id
+            type: string
+            pattern: ^(?:0|[1-9]\d{0,18})-(?:0|[1-9]\d{0,18})$
+          description: Start after this id
+        - in: header
+          name: Last-Event-ID
+          schema:
+            description: Start after this id. It wins over `lastEventId`
+            type: string
+          description: Start after this id. It wins over `lastEventId`
+      responses:
+        "200":
+          description: OK
+          content:
+            text/event-stream:
+              example: |+
+                id: 1767258000000-1
+                data: {"id":"1767258000000-1","type":"completed","jobId":"1767258000000001"}
+
+              schema:
+                type: string
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-BUSY-C\
+            LOSED"
+  /v1/flows:
+    post:
+      operationId: addFlow
+      tags:
+        - Queues
+      summary: Add a tree of jobs, in which a parent runs after its children
+      description: Up to 10,000 jobs and 100 levels, whole or not at all. The key must reach every queue in it.
+      security:
+        - apiKey:
+            - queues:write
+      parameters:
+        - in: header
+          name: Idempotency-Key
+          schema:
+            description: For 24 hours, a repeat with this key gets the first reply
+            type: string
+          description: For 24 hours, a repeat with this key gets the first reply
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example:
+              queue: reports
+              data:
+                month: 2026-01
+              children:
+                - queue: exports
+                  data:
+                    part: 1
+            schema:
+              $ref: "#/components/schemas/NewFlow"
+      responses:
+        "201":
+          description: Created
+          content:
+            application/json:
+              example:
+                id: "1767258000000001"
+                queue: reports
+                children:
+                  - id: "1767258000000001"
+                    queue: exports
+                    children: []
+              schema:
+                $ref: "#/components/schemas/AddedFlow"
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
+        "413":
+          $ref: "#/components/responses/TOO_LARGE"
+        "415":
+          $ref: "#/components/responses/UNSUPPORTED_MEDIA_TYPE"
+        "422":
+          $ref: "#/components/responses/IDEMPOTENCY_MISMATCH"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-QUEUE_\
+            FULL-CLOSED"
+  /v1/flows/{name}/{id}:
+    get:
+      operationId: getFlow
+      tags:
+        - Queues
+      summary: Read the tree below a job, with states
+      security:
+        - apiKey:
+            - queues:read
+      parameters:
+        - in: path
+          name: name
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+        - in: path
+          name: id
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: "1767258000000001"
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              example:
+                id: "1767258000000001"
+                queue: reports
+                name: null
+                state: delayed
+                children:
+                  - id: "1767258000000001"
+                    queue: exports
+                    children: []
+                    name: null
+                    state: active
+              schema:
+                $ref: "#/components/schemas/Flow"
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "404":
+          $ref: "#/components/responses/NOT_FOUND"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+  /v1/queues/{name}/jobs/{id}/children:
+    get:
+      operationId: listJobChildren
+      tags:
+        - Queues
+      summary: Read how each child of a job has ended, in the order given
+      description: The results are kept with the parent, so they outlast the children.
+      security:
+        - apiKey:
+            - queues:read
+        - apiKey:
+            - queues:work
+      parameters:
+        - in: path
+          name: name
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: reports
+        - in: path
+          name: id
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: "1767258000000001"
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              example:
+                items:
+                  - queue: exports
+                    id: "1767258000000001"
+                    state: completed
+                    result:
+                      rows: 120
+                    error: null
+              schema:
+                $ref: "#/components/schemas/FlowChildren"
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "404":
+          $ref: "#/components/responses/NOT_FOUND"
         "429":
           $ref: "#/components/responses/RATE_LIMITED"
         "500":
@@ -7395,7 +9023,7 @@ components:
           type: boolean
         maxLength:
           anyOf:
-            - description: The most jobs that may be waiting or delayed. Null is no limit
+            - description: The most jobs that may be waiting or delayed
               type: integer
               minimum: 1
               maximum: 1000000000
@@ -7410,10 +9038,71 @@ components:
           type: integer
           minimum: 0
           maximum: 1000000
+        keepCompletedMs:
+          anyOf:
+            - description: How long completed jobs are kept
+              type: integer
+              minimum: 0
+              maximum: 316224000000
+            - type: "null"
+        keepDeadMs:
+          anyOf:
+            - description: How long dead jobs are kept
+              type: integer
+              minimum: 0
+              maximum: 316224000000
+            - type: "null"
+        keepEvents:
+          description: How many events are kept. At first 0, which records none
+          type: integer
+          minimum: 0
+          maximum: 100000
+        concurrency:
+          anyOf:
+            - description: How many jobs may be active at once, across all workers
+              type: integer
+              minimum: 1
+              maximum: 1000000
+            - type: "null"
+        rateLimit:
+          anyOf:
+            - $ref: "#/components/schemas/JobRateLimit"
+            - type: "null"
+        groupConcurrency:
+          anyOf:
+            - description: How many jobs of each group may be active at once
+              type: integer
+              minimum: 1
+              maximum: 1000000
+            - type: "null"
+        groupRateLimit:
+          anyOf:
+            - $ref: "#/components/schemas/JobRateLimit"
+            - type: "null"
       additionalProperties: false
+      description: What is left out stays as it is, and null lifts a limit
       example:
         paused: false
         maxLength: 100000
+    JobRateLimit:
+      type: object
+      properties:
+        limit:
+          type: integer
+          minimum: 1
+          maximum: 1000000000
+        windowMs:
+          type: integer
+          minimum: 1
+          maximum: 31622400000
+      required:
+        - limit
+        - windowMs
+      additionalProperties: false
+      description: No more than `limit` jobs start in any span of `windowMs`
+      example:
+        limit: 100
+        windowMs: 1000
     NewJob:
       type: object
       properties:
@@ -7424,6 +9113,26 @@ components:
           type: integer
           minimum: 0
           maximum: 31622400000
+        runAt:
+          description: When it may start, in place of `delayMs`. A past time means now
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
+        name:
+          description: The kind of job
+          anyOf:
+            - type: string
+              minLength: 1
+              maxLength: 256
+            - type: "null"
+        group:
+          description: The tenant. Groups take turns
+          anyOf:
+            - type: string
+              minLength: 1
+              maxLength: 256
+            - type: "null"
         priority:
           description: A higher one goes first. Default 0
           type: integer
@@ -7434,16 +9143,48 @@ components:
           type: integer
           minimum: 1
           maximum: 1000
+        backoff:
+          description: "`exponential`, the default, doubles the wait with each failure"
+          type: string
+          enum:
+            - exponential
+            - fixed
         backoffMs:
-          description: The wait after the first failure, doubling with each. Default 1,000
+          description: The wait after the first failure. Default 1,000
           type: integer
           minimum: 0
           maximum: 86400000
+        maxBackoffMs:
+          anyOf:
+            - description: The longest wait after a failure
+              type: integer
+              minimum: 0
+              maximum: 86400000
+            - type: "null"
         timeoutMs:
-          description: How long one attempt may run. An HTTP worker keeps to it itself. No limit by default
+          anyOf:
+            - description: How long one attempt may run. No `extend` passes it. No limit by default
+              type: integer
+              minimum: 1
+              maximum: 86400000
+            - type: "null"
+        key:
+          description: While a job with this key is unfinished, an add adds nothing and returns that job
+          anyOf:
+            - type: string
+              minLength: 1
+              maxLength: 256
+            - type: "null"
+        debounceMs:
+          description: "With `key`: start this long after the last add, with its data"
           type: integer
           minimum: 1
-          maximum: 86400000
+          maximum: 31622400000
+        maxDebounceMs:
+          description: "With `debounceMs`: start this long after the first add at the latest"
+          type: integer
+          minimum: 1
+          maximum: 31622400000
       required:
         - data
       additionalProperties: false
@@ -7458,6 +9199,159 @@ components:
         - active
         - completed
         - dead
+    NewBatchJob:
+      type: object
+      properties:
+        data:
+          description: Any JSON value
+        delayMs:
+          description: How long the job is held back
+          type: integer
+          minimum: 0
+          maximum: 31622400000
+        runAt:
+          description: When it may start, in place of `delayMs`. A past time means now
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
+        name:
+          description: The kind of job
+          anyOf:
+            - type: string
+              minLength: 1
+              maxLength: 256
+            - type: "null"
+        group:
+          description: The tenant. Groups take turns
+          anyOf:
+            - type: string
+              minLength: 1
+              maxLength: 256
+            - type: "null"
+        priority:
+          description: A higher one goes first. Default 0
+          type: integer
+          minimum: -1000000
+          maximum: 1000000
+        maxAttempts:
+          description: Deliveries before the job is dead. Default 3
+          type: integer
+          minimum: 1
+          maximum: 1000
+        backoff:
+          description: "`exponential`, the default, doubles the wait with each failure"
+          type: string
+          enum:
+            - exponential
+            - fixed
+        backoffMs:
+          description: The wait after the first failure. Default 1,000
+          type: integer
+          minimum: 0
+          maximum: 86400000
+        maxBackoffMs:
+          anyOf:
+            - description: The longest wait after a failure
+              type: integer
+              minimum: 0
+              maximum: 86400000
+            - type: "null"
+        timeoutMs:
+          anyOf:
+            - description: How long one attempt may run. No `extend` passes it. No limit by default
+              type: integer
+              minimum: 1
+              maximum: 86400000
+            - type: "null"
+        key:
+          description: While a job with this key is unfinished, an add adds nothing and returns that job
+          anyOf:
+            - type: string
+              minLength: 1
+              maxLength: 256
+            - type: "null"
+        debounceMs:
+          description: "With `key`: start this long after the last add, with its data"
+          type: integer
+          minimum: 1
+          maximum: 31622400000
+        maxDebounceMs:
+          description: "With `debounceMs`: start this long after the first add at the latest"
+          type: integer
+          minimum: 1
+          maximum: 31622400000
+        idempotencyKey:
+          description: For 24 hours, an item with this key adds nothing. Every caller of the queue shares these keys
+          type: string
+          minLength: 1
+          maxLength: 256
+      required:
+        - data
+      additionalProperties: false
+      example:
+        data:
+          dataset: users
+    JobChanges:
+      type: object
+      properties:
+        data:
+          description: Any JSON value
+        priority:
+          description: A higher one goes first
+          type: integer
+          minimum: -1000000
+          maximum: 1000000
+        delayMs:
+          description: It is due this long from now. 0 starts a delayed job now
+          type: integer
+          minimum: 0
+          maximum: 31622400000
+      additionalProperties: false
+      example:
+        priority: 10
+    JobFilter:
+      type: object
+      properties:
+        name:
+          description: Only jobs with this name
+          type: string
+          minLength: 1
+          maxLength: 256
+        group:
+          description: Only jobs of this group
+          type: string
+          minLength: 1
+          maxLength: 256
+      additionalProperties: false
+      example:
+        name: email
+    JobRemoval:
+      type: object
+      properties:
+        state:
+          $ref: "#/components/schemas/JobState"
+        name:
+          description: Only jobs with this name
+          type: string
+          minLength: 1
+          maxLength: 256
+        group:
+          description: Only jobs of this group
+          type: string
+          minLength: 1
+          maxLength: 256
+        olderThanMs:
+          description: Only jobs that finished that long ago or, if unfinished, were added then
+          type: integer
+          minimum: 0
+          maximum: 3162240000000
+      required:
+        - state
+      additionalProperties: false
+      example:
+        state: dead
+        olderThanMs: 86400000
     JobReservation:
       type: object
       properties:
@@ -7495,7 +9389,7 @@ components:
         - token
       additionalProperties: false
       example:
-        token: 9d1e-3f6a8c1b7e42.1767258000000001
+        token: 9d1e-3f6a8c1b7e42_1767258000000_30000.1767258000000001
         result:
           rows: 120
     JobFailure:
@@ -7507,7 +9401,10 @@ components:
           maxLength: 256
           description: Proves the lease. It comes with the reserved job
         error:
-          description: Why. The first 4,096 characters are kept
+          description: Why. Past 4,096 characters the middle is cut
+          type: string
+        stack:
+          description: A stack trace. Past 8,192 characters the middle is cut
           type: string
         retry:
           description: False makes the job dead at once
@@ -7516,7 +9413,7 @@ components:
         - token
       additionalProperties: false
       example:
-        token: 9d1e-3f6a8c1b7e42.1767258000000001
+        token: 9d1e-3f6a8c1b7e42_1767258000000_30000.1767258000000001
         error: The printer is offline
         retry: true
     JobExtension:
@@ -7528,7 +9425,7 @@ components:
           maxLength: 256
           description: Proves the lease. It comes with the reserved job
         leaseMs:
-          description: The lease ends this long from now. Default 30,000
+          description: The lease ends this long from now. By default, as it was reserved
           type: integer
           minimum: 1
           maximum: 3600000
@@ -7538,20 +9435,179 @@ components:
         - token
       additionalProperties: false
       example:
-        token: 9d1e-3f6a8c1b7e42.1767258000000001
+        token: 9d1e-3f6a8c1b7e42_1767258000000_30000.1767258000000001
         leaseMs: 30000
         progress: 40
+    JobRelease:
+      type: object
+      properties:
+        token:
+          type: string
+          minLength: 1
+          maxLength: 256
+          description: Proves the lease. It comes with the reserved job
+      required:
+        - token
+      additionalProperties: false
+      example:
+        token: 9d1e-3f6a8c1b7e42_1767258000000_30000.1767258000000001
+    JobRetryLater:
+      type: object
+      properties:
+        token:
+          type: string
+          minLength: 1
+          maxLength: 256
+          description: Proves the lease. It comes with the reserved job
+        delayMs:
+          type: integer
+          minimum: 0
+          maximum: 31622400000
+        hold:
+          description: Also holds back the job's group, or the queue, that long
+          type: string
+          enum:
+            - group
+            - queue
+        countAttempt:
+          description: Count this as a failed attempt
+          type: boolean
+        error:
+          description: Why. It is recorded if the attempt counts
+          type: string
+      required:
+        - token
+        - delayMs
+      additionalProperties: false
+      example:
+        token: 9d1e-3f6a8c1b7e42_1767258000000_30000.1767258000000001
+        delayMs: 60000
+        hold: group
+    JobLogLines:
+      type: object
+      properties:
+        token:
+          type: string
+          minLength: 1
+          maxLength: 256
+          description: Proves the lease. It comes with the reserved job
+        lines:
+          maxItems: 100
+          type: array
+          items:
+            type: string
+      required:
+        - token
+        - lines
+      additionalProperties: false
+      example:
+        token: 9d1e-3f6a8c1b7e42_1767258000000_30000.1767258000000001
+        lines:
+          - Fetched 120 rows
+    JobStepResult:
+      type: object
+      properties:
+        token:
+          type: string
+          minLength: 1
+          maxLength: 256
+          description: Proves the lease. It comes with the reserved job
+        name:
+          type: string
+          minLength: 1
+          maxLength: 256
+        result:
+          description: Any JSON value
+      required:
+        - token
+        - name
+      additionalProperties: false
+      example:
+        token: 9d1e-3f6a8c1b7e42_1767258000000_30000.1767258000000001
+        name: charge
+        result:
+          chargeId: ch_1
+    JobSleep:
+      type: object
+      properties:
+        token:
+          type: string
+          minLength: 1
+          maxLength: 256
+          description: Proves the lease. It comes with the reserved job
+        name:
+          type: string
+          minLength: 1
+          maxLength: 256
+        ms:
+          type: integer
+          minimum: 0
+          maximum: 31622400000
+      required:
+        - token
+        - name
+        - ms
+      additionalProperties: false
+      example:
+        token: 9d1e-3f6a8c1b7e42_1767258000000_30000.1767258000000001
+        name: cool-off
+        ms: 60000
+    JobGroupSettings:
+      type: object
+      properties:
+        concurrency:
+          anyOf:
+            - description: How many of its jobs may be active at once
+              type: integer
+              minimum: 1
+              maximum: 1000000
+            - type: "null"
+        rateLimit:
+          anyOf:
+            - $ref: "#/components/schemas/JobRateLimit"
+            - type: "null"
+        paused:
+          description: A paused group takes jobs and starts none
+          type: boolean
+      additionalProperties: false
+      description: What is left out stays as it is, and null leaves a limit to the queue's settings
+      example:
+        concurrency: 2
     ScheduleDefinition:
       type: object
       properties:
         cron:
-          type: string
           description: Five fields, or six with seconds first, or a name such as `@daily`
+          type: string
         timeZone:
           description: An IANA name. Default `UTC`
           type: string
+        everyMs:
+          anyOf:
+            - description: The time between runs, in place of `cron`
+              type: integer
+              minimum: 10
+              maximum: 31622400000
+            - type: "null"
+        overlap:
+          description: False skips a run while the last is unfinished
+          type: boolean
         data:
           description: Any JSON value
+        name:
+          description: The kind of job
+          anyOf:
+            - type: string
+              minLength: 1
+              maxLength: 256
+            - type: "null"
+        group:
+          description: The tenant. Groups take turns
+          anyOf:
+            - type: string
+              minLength: 1
+              maxLength: 256
+            - type: "null"
         priority:
           description: A higher one goes first. Default 0
           type: integer
@@ -7562,24 +9618,142 @@ components:
           type: integer
           minimum: 1
           maximum: 1000
+        backoff:
+          description: "`exponential`, the default, doubles the wait with each failure"
+          type: string
+          enum:
+            - exponential
+            - fixed
         backoffMs:
-          description: The wait after the first failure, doubling with each. Default 1,000
+          description: The wait after the first failure. Default 1,000
           type: integer
           minimum: 0
           maximum: 86400000
+        maxBackoffMs:
+          anyOf:
+            - description: The longest wait after a failure
+              type: integer
+              minimum: 0
+              maximum: 86400000
+            - type: "null"
         timeoutMs:
-          description: How long one attempt may run. An HTTP worker keeps to it itself. No limit by default
-          type: integer
-          minimum: 1
-          maximum: 86400000
-      required:
-        - cron
+          anyOf:
+            - description: How long one attempt may run. No `extend` passes it. No limit by default
+              type: integer
+              minimum: 1
+              maximum: 86400000
+            - type: "null"
+        id:
+          description: Ignored, so that a schedule which was read can be sent back
+          type: string
+        nextRunAt:
+          description: Ignored, so that a schedule which was read can be sent back
+          type: string
       additionalProperties: false
       example:
         cron: 0 9 * * MON
         timeZone: Europe/Istanbul
         data:
           dataset: users
+    NewFlow:
+      type: object
+      properties:
+        queue:
+          type: string
+          minLength: 1
+          maxLength: 256
+        data:
+          description: Any JSON value
+        name:
+          description: The kind of job
+          anyOf:
+            - type: string
+              minLength: 1
+              maxLength: 256
+            - type: "null"
+        group:
+          description: The tenant. Groups take turns
+          anyOf:
+            - type: string
+              minLength: 1
+              maxLength: 256
+            - type: "null"
+        priority:
+          description: A higher one goes first. Default 0
+          type: integer
+          minimum: -1000000
+          maximum: 1000000
+        maxAttempts:
+          description: Deliveries before the job is dead. Default 3
+          type: integer
+          minimum: 1
+          maximum: 1000
+        backoff:
+          description: "`exponential`, the default, doubles the wait with each failure"
+          type: string
+          enum:
+            - exponential
+            - fixed
+        backoffMs:
+          description: The wait after the first failure. Default 1,000
+          type: integer
+          minimum: 0
+          maximum: 86400000
+        maxBackoffMs:
+          anyOf:
+            - description: The longest wait after a failure
+              type: integer
+              minimum: 0
+              maximum: 86400000
+            - type: "null"
+        timeoutMs:
+          anyOf:
+            - description: How long one attempt may run. No `extend` passes it. No limit by default
+              type: integer
+              minimum: 1
+              maximum: 86400000
+            - type: "null"
+        delayMs:
+          description: How long the job is held back
+          type: integer
+          minimum: 0
+          maximum: 31622400000
+        runAt:
+          description: When it may start, in place of `delayMs`. A past time means now
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
+        onChildFailure:
+          description: With `fail`, the default, a child that dies makes this job dead
+          type: string
+          enum:
+            - fail
+            - continue
+        children:
+          description: Each is a `NewFlow` too
+          type: array
+          items:
+            type: object
+            properties:
+              queue:
+                type: string
+                minLength: 1
+                maxLength: 256
+            required:
+              - queue
+            additionalProperties: {}
+      required:
+        - queue
+      additionalProperties: false
+      example:
+        queue: reports
+        data:
+          month: 2026-01
+        children:
+          - queue: exports
+            data:
+              part: 1
     NewNotification:
       type: object
       properties:
@@ -9104,6 +11278,9 @@ components:
       properties:
         name:
           type: string
+        exists:
+          type: boolean
+          description: Whether it has had a job, or has a schedule or a setting
         counts:
           type: object
           properties:
@@ -9134,6 +11311,40 @@ components:
             - completed
             - dead
           additionalProperties: false
+        cancelled:
+          type: integer
+          minimum: -9007199254740991
+          maximum: 9007199254740991
+          description: How many of the dead jobs were cancelled
+        totals:
+          type: object
+          properties:
+            completed:
+              type: integer
+              minimum: -9007199254740991
+              maximum: 9007199254740991
+            failed:
+              type: integer
+              minimum: -9007199254740991
+              maximum: 9007199254740991
+          required:
+            - completed
+            - failed
+          additionalProperties: false
+          description: Completed jobs and failed attempts. Retention does not lower them
+        oldestWaitingMs:
+          anyOf:
+            - type: integer
+              minimum: -9007199254740991
+              maximum: 9007199254740991
+            - type: "null"
+          description: The longest wait among the jobs that are first in a line
+        heldUntil:
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
+          description: Until when a job that asked to run later holds the queue
         paused:
           type: boolean
         maxLength:
@@ -9150,26 +11361,88 @@ components:
           type: integer
           minimum: -9007199254740991
           maximum: 9007199254740991
+        keepCompletedMs:
+          anyOf:
+            - type: integer
+              minimum: -9007199254740991
+              maximum: 9007199254740991
+            - type: "null"
+        keepDeadMs:
+          anyOf:
+            - type: integer
+              minimum: -9007199254740991
+              maximum: 9007199254740991
+            - type: "null"
+        keepEvents:
+          type: integer
+          minimum: -9007199254740991
+          maximum: 9007199254740991
+        concurrency:
+          anyOf:
+            - type: integer
+              minimum: -9007199254740991
+              maximum: 9007199254740991
+            - type: "null"
+        rateLimit:
+          anyOf:
+            - $ref: "#/components/schemas/JobRateLimit"
+            - type: "null"
+        groupConcurrency:
+          anyOf:
+            - type: integer
+              minimum: -9007199254740991
+              maximum: 9007199254740991
+            - type: "null"
+        groupRateLimit:
+          anyOf:
+            - $ref: "#/components/schemas/JobRateLimit"
+            - type: "null"
       required:
         - name
+        - exists
         - counts
+        - cancelled
+        - totals
+        - oldestWaitingMs
+        - heldUntil
         - paused
         - maxLength
         - keepCompleted
         - keepDead
+        - keepCompletedMs
+        - keepDeadMs
+        - keepEvents
+        - concurrency
+        - rateLimit
+        - groupConcurrency
+        - groupRateLimit
       additionalProperties: false
       example:
         name: reports
+        exists: true
         counts:
           waiting: 2
           delayed: 0
           active: 1
           completed: 40
           dead: 0
+        cancelled: 0
+        totals:
+          completed: 40
+          failed: 3
+        oldestWaitingMs: 120
+        heldUntil: null
         paused: false
         maxLength: null
         keepCompleted: 1000
         keepDead: 10000
+        keepCompletedMs: null
+        keepDeadMs: null
+        keepEvents: 0
+        concurrency: null
+        rateLimit: null
+        groupConcurrency: 1
+        groupRateLimit: null
     Job:
       type: object
       properties:
@@ -9193,6 +11466,21 @@ components:
           type:
             - string
             - "null"
+        cancelled:
+          type: boolean
+          description: It is dead, or will be once its worker has stopped
+        key:
+          type:
+            - string
+            - "null"
+        name:
+          type:
+            - string
+            - "null"
+        group:
+          type:
+            - string
+            - "null"
         priority:
           type: integer
           minimum: -9007199254740991
@@ -9201,10 +11489,21 @@ components:
           type: integer
           minimum: -9007199254740991
           maximum: 9007199254740991
+        backoff:
+          type: string
+          enum:
+            - exponential
+            - fixed
         backoffMs:
           type: integer
           minimum: -9007199254740991
           maximum: 9007199254740991
+        maxBackoffMs:
+          anyOf:
+            - type: integer
+              minimum: -9007199254740991
+              maximum: 9007199254740991
+            - type: "null"
         timeoutMs:
           anyOf:
             - type: integer
@@ -9219,7 +11518,13 @@ components:
             - type: string
               format: date-time
             - type: "null"
-          description: When a delayed job is due
+          description: When a delayed job is due. Null while it waits for other jobs
+        startedAt:
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
+          description: When its latest attempt began
         leaseExpiresAt:
           anyOf:
             - type: string
@@ -9230,6 +11535,95 @@ components:
             - type: string
               format: date-time
             - type: "null"
+        scheduleId:
+          type:
+            - string
+            - "null"
+        scheduledAt:
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
+          description: The run of the schedule that it stands for
+        parent:
+          anyOf:
+            - type: object
+              properties:
+                queue:
+                  type: string
+                id:
+                  type: string
+              required:
+                - queue
+                - id
+              additionalProperties: false
+            - type: "null"
+        pendingChildren:
+          type: integer
+          minimum: -9007199254740991
+          maximum: 9007199254740991
+        traceparent:
+          description: The W3C trace context of the add
+          type:
+            - string
+            - "null"
+        logs:
+          type: array
+          items:
+            type: string
+          description: The newest 100 lines
+        failures:
+          type: array
+          items:
+            type: object
+            properties:
+              attempt:
+                type: integer
+                minimum: -9007199254740991
+                maximum: 9007199254740991
+              at:
+                type: string
+                format: date-time
+              message:
+                type: string
+              stack:
+                type:
+                  - string
+                  - "null"
+            required:
+              - attempt
+              - at
+              - message
+              - stack
+            additionalProperties: false
+          description: The newest 10
+        steps:
+          type: array
+          items:
+            type: object
+            properties:
+              name:
+                type: string
+              at:
+                type: string
+                format: date-time
+              result:
+                description: Any JSON value
+              wakeAt:
+                anyOf:
+                  - type: string
+                    format: date-time
+                  - type: "null"
+                description: When a sleep ends. Null for a step
+            required:
+              - name
+              - at
+              - result
+              - wakeAt
+            additionalProperties: false
+        duplicate:
+          description: "In the reply to an add with a `key`: whether this job already had that key"
+          type: boolean
       required:
         - id
         - state
@@ -9238,14 +11632,29 @@ components:
         - progress
         - result
         - error
+        - cancelled
+        - key
+        - name
+        - group
         - priority
         - maxAttempts
+        - backoff
         - backoffMs
+        - maxBackoffMs
         - timeoutMs
         - createdAt
         - runAt
+        - startedAt
         - leaseExpiresAt
         - finishedAt
+        - scheduleId
+        - scheduledAt
+        - parent
+        - pendingChildren
+        - traceparent
+        - logs
+        - failures
+        - steps
       additionalProperties: false
       example:
         id: "1767258000000001"
@@ -9256,14 +11665,41 @@ components:
         progress: null
         result: null
         error: null
+        cancelled: false
+        key: null
+        name: null
+        group: null
         priority: 0
         maxAttempts: 3
+        backoff: exponential
         backoffMs: 1000
+        maxBackoffMs: null
         timeoutMs: null
         createdAt: 2026-01-01T09:00:00.000Z
         runAt: null
+        startedAt: null
         leaseExpiresAt: null
         finishedAt: null
+        scheduleId: null
+        scheduledAt: null
+        parent: null
+        pendingChildren: 0
+        traceparent: null
+        logs: []
+        failures: []
+        steps: []
+    JobCount:
+      type: object
+      properties:
+        count:
+          type: integer
+          minimum: -9007199254740991
+          maximum: 9007199254740991
+      required:
+        - count
+      additionalProperties: false
+      example:
+        count: 12
     ReservedJob:
       type: object
       properties:
@@ -9287,6 +11723,21 @@ components:
           type:
             - string
             - "null"
+        cancelled:
+          type: boolean
+          description: It is dead, or will be once its worker has stopped
+        key:
+          type:
+            - string
+            - "null"
+        name:
+          type:
+            - string
+            - "null"
+        group:
+          type:
+            - string
+            - "null"
         priority:
           type: integer
           minimum: -9007199254740991
@@ -9295,10 +11746,21 @@ components:
           type: integer
           minimum: -9007199254740991
           maximum: 9007199254740991
+        backoff:
+          type: string
+          enum:
+            - exponential
+            - fixed
         backoffMs:
           type: integer
           minimum: -9007199254740991
           maximum: 9007199254740991
+        maxBackoffMs:
+          anyOf:
+            - type: integer
+              minimum: -9007199254740991
+              maximum: 9007199254740991
+            - type: "null"
         timeoutMs:
           anyOf:
             - type: integer
@@ -9313,7 +11775,13 @@ components:
             - type: string
               format: date-time
             - type: "null"
-          description: When a delayed job is due
+          description: When a delayed job is due. Null while it waits for other jobs
+        startedAt:
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
+          description: When its latest attempt began
         leaseExpiresAt:
           type: string
           format: date-time
@@ -9322,6 +11790,95 @@ components:
             - type: string
               format: date-time
             - type: "null"
+        scheduleId:
+          type:
+            - string
+            - "null"
+        scheduledAt:
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
+          description: The run of the schedule that it stands for
+        parent:
+          anyOf:
+            - type: object
+              properties:
+                queue:
+                  type: string
+                id:
+                  type: string
+              required:
+                - queue
+                - id
+              additionalProperties: false
+            - type: "null"
+        pendingChildren:
+          type: integer
+          minimum: -9007199254740991
+          maximum: 9007199254740991
+        traceparent:
+          description: The W3C trace context of the add
+          type:
+            - string
+            - "null"
+        logs:
+          type: array
+          items:
+            type: string
+          description: The newest 100 lines
+        failures:
+          type: array
+          items:
+            type: object
+            properties:
+              attempt:
+                type: integer
+                minimum: -9007199254740991
+                maximum: 9007199254740991
+              at:
+                type: string
+                format: date-time
+              message:
+                type: string
+              stack:
+                type:
+                  - string
+                  - "null"
+            required:
+              - attempt
+              - at
+              - message
+              - stack
+            additionalProperties: false
+          description: The newest 10
+        steps:
+          type: array
+          items:
+            type: object
+            properties:
+              name:
+                type: string
+              at:
+                type: string
+                format: date-time
+              result:
+                description: Any JSON value
+              wakeAt:
+                anyOf:
+                  - type: string
+                    format: date-time
+                  - type: "null"
+                description: When a sleep ends. Null for a step
+            required:
+              - name
+              - at
+              - result
+              - wakeAt
+            additionalProperties: false
+        duplicate:
+          description: "In the reply to an add with a `key`: whether this job already had that key"
+          type: boolean
         token:
           type: string
           minLength: 1
@@ -9335,14 +11892,29 @@ components:
         - progress
         - result
         - error
+        - cancelled
+        - key
+        - name
+        - group
         - priority
         - maxAttempts
+        - backoff
         - backoffMs
+        - maxBackoffMs
         - timeoutMs
         - createdAt
         - runAt
+        - startedAt
         - leaseExpiresAt
         - finishedAt
+        - scheduleId
+        - scheduledAt
+        - parent
+        - pendingChildren
+        - traceparent
+        - logs
+        - failures
+        - steps
         - token
       additionalProperties: false
       example:
@@ -9354,15 +11926,91 @@ components:
         progress: null
         result: null
         error: null
+        cancelled: false
+        key: null
+        name: null
+        group: null
         priority: 0
         maxAttempts: 3
+        backoff: exponential
         backoffMs: 1000
+        maxBackoffMs: null
         timeoutMs: null
         createdAt: 2026-01-01T09:00:00.000Z
         runAt: null
+        startedAt: null
         leaseExpiresAt: 2026-01-01T09:00:30.000Z
         finishedAt: null
-        token: 9d1e-3f6a8c1b7e42.1767258000000001
+        scheduleId: null
+        scheduledAt: null
+        parent: null
+        pendingChildren: 0
+        traceparent: null
+        logs: []
+        failures: []
+        steps: []
+        token: 9d1e-3f6a8c1b7e42_1767258000000_30000.1767258000000001
+    JobGroup:
+      type: object
+      properties:
+        name:
+          type: string
+        counts:
+          type: object
+          properties:
+            waiting:
+              type: integer
+              minimum: -9007199254740991
+              maximum: 9007199254740991
+            delayed:
+              type: integer
+              minimum: -9007199254740991
+              maximum: 9007199254740991
+            active:
+              type: integer
+              minimum: -9007199254740991
+              maximum: 9007199254740991
+          required:
+            - waiting
+            - delayed
+            - active
+          additionalProperties: false
+        concurrency:
+          anyOf:
+            - type: integer
+              minimum: -9007199254740991
+              maximum: 9007199254740991
+            - type: "null"
+        rateLimit:
+          anyOf:
+            - $ref: "#/components/schemas/JobRateLimit"
+            - type: "null"
+        paused:
+          type: boolean
+        heldUntil:
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
+          description: Until when a job that asked to run later holds the group
+      required:
+        - name
+        - counts
+        - concurrency
+        - rateLimit
+        - paused
+        - heldUntil
+      additionalProperties: false
+      example:
+        name: tenant-7
+        counts:
+          waiting: 12
+          delayed: 0
+          active: 2
+        concurrency: 2
+        rateLimit: null
+        paused: false
+        heldUntil: null
     Schedule:
       type: object
       properties:
@@ -9370,10 +12018,27 @@ components:
           type: string
         cron:
           type: string
+          description: Empty for an interval
         timeZone:
           type: string
+        everyMs:
+          anyOf:
+            - type: integer
+              minimum: -9007199254740991
+              maximum: 9007199254740991
+            - type: "null"
+        overlap:
+          type: boolean
         data:
           description: Any JSON value
+        name:
+          type:
+            - string
+            - "null"
+        group:
+          type:
+            - string
+            - "null"
         priority:
           type: integer
           minimum: -9007199254740991
@@ -9382,10 +12047,21 @@ components:
           type: integer
           minimum: -9007199254740991
           maximum: 9007199254740991
+        backoff:
+          type: string
+          enum:
+            - exponential
+            - fixed
         backoffMs:
           type: integer
           minimum: -9007199254740991
           maximum: 9007199254740991
+        maxBackoffMs:
+          anyOf:
+            - type: integer
+              minimum: -9007199254740991
+              maximum: 9007199254740991
+            - type: "null"
         timeoutMs:
           anyOf:
             - type: integer
@@ -9399,10 +12075,16 @@ components:
         - id
         - cron
         - timeZone
+        - everyMs
+        - overlap
         - data
+        - name
+        - group
         - priority
         - maxAttempts
+        - backoff
         - backoffMs
+        - maxBackoffMs
         - timeoutMs
         - nextRunAt
       additionalProperties: false
@@ -9412,11 +12094,121 @@ components:
         timeZone: Europe/Istanbul
         data:
           dataset: users
+        everyMs: null
+        overlap: true
+        name: null
+        group: null
         priority: 0
         maxAttempts: 3
+        backoff: exponential
         backoffMs: 1000
+        maxBackoffMs: null
         timeoutMs: null
         nextRunAt: 2026-01-05T06:00:00.000Z
+    AddedFlow:
+      type: object
+      properties:
+        id:
+          type: string
+        queue:
+          type: string
+        children:
+          type: array
+          items:
+            $ref: "#/components/schemas/AddedFlow"
+      required:
+        - id
+        - queue
+        - children
+      additionalProperties: false
+      example:
+        id: "1767258000000001"
+        queue: reports
+        children:
+          - id: "1767258000000001"
+            queue: exports
+            children: []
+    Flow:
+      type: object
+      properties:
+        id:
+          type: string
+        queue:
+          type: string
+        name:
+          type:
+            - string
+            - "null"
+        state:
+          anyOf:
+            - $ref: "#/components/schemas/JobState"
+            - type: "null"
+          description: Null for a job that is gone and has told its parent nothing
+        children:
+          type: array
+          items:
+            $ref: "#/components/schemas/Flow"
+      required:
+        - id
+        - queue
+        - name
+        - state
+        - children
+      additionalProperties: false
+      example:
+        id: "1767258000000001"
+        queue: reports
+        name: null
+        state: delayed
+        children:
+          - id: "1767258000000001"
+            queue: exports
+            children: []
+            name: null
+            state: active
+    FlowChildren:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            properties:
+              queue:
+                type: string
+              id:
+                type: string
+              state:
+                type: string
+                enum:
+                  - pending
+                  - completed
+                  - dead
+                description: "`dead` is also cancelled or removed"
+              result:
+                description: Any JSON value
+              error:
+                type:
+                  - string
+                  - "null"
+            required:
+              - queue
+              - id
+              - state
+              - result
+              - error
+            additionalProperties: false
+      required:
+        - items
+      additionalProperties: false
+      example:
+        items:
+          - queue: exports
+            id: "1767258000000001"
+            state: completed
+            result:
+              rows: 120
+            error: null
     PublishedNotification:
       type: object
       properties:
@@ -10511,6 +13303,20 @@ components:
             status: 409
             code: WRONG_JOB_STATE
             detail: The job's state does not allow this.
+          schema:
+            $ref: "#/components/schemas/Problem"
+    LEASE_LOST-JOB_CANCELLED:
+      description: |-
+        `LEASE_LOST`: The lease was revoked, or has gone to another holder.
+
+        `JOB_CANCELLED`: The job was cancelled.
+      content:
+        application/problem+json:
+          example:
+            title: Conflict
+            status: 409
+            code: LEASE_LOST
+            detail: The lease was revoked, or has gone to another holder.
           schema:
             $ref: "#/components/schemas/Problem"
     OUT_OF_RANGE:

@@ -5,7 +5,7 @@ import { Followers } from "./followers/index.js";
 import { Leaderboards } from "./leaderboard/index.js";
 import { Locks } from "./lock/index.js";
 import { type NotificationSettings, Notifications } from "./notifications/index.js";
-import { Queues } from "./queue/index.js";
+import { type Flows, Queues } from "./queue/index.js";
 import { Limiters } from "./rate-limit/index.js";
 import type { RedisTarget } from "./redis/client.js";
 import { Connection, DEFAULT_TIMEOUT_MS } from "./redis/connection.js";
@@ -55,6 +55,8 @@ export interface Toolkit {
   limiters: Limiters;
   queue: Queues["get"];
   queues: Queues;
+  /** Trees of jobs, in which a parent runs after its children. */
+  flows: Flows;
   notifications: Notifications;
   followers: Followers;
   /** A lock or semaphore that every instance shares. */
@@ -110,12 +112,13 @@ function assemble(connections: Record<Role, Connection>, options: ToolkitOptions
   });
 
   const cache = new Cache(contextOf("cache"), options.cache);
-  const leaderboards = new Leaderboards(contextOf("leaderboard"), (queue, data, idempotencyKey) =>
-    queues.get(queue).add(data, { idempotencyKey }),
+  const leaderboards: Leaderboards = new Leaderboards(
+    contextOf("leaderboard"),
+    (queue, data, idempotencyKey) => queues.get(queue).add(data, { idempotencyKey }),
   );
   const locks = new Locks(contextOf("lock"));
   const limiters = new Limiters(contextOf("limiter"));
-  const queues = new Queues(contextOf("queue"));
+  const queues = new Queues(contextOf("queue"), () => leaderboards.keepPeriodEnds());
   const notifications = new Notifications(contextOf("notifications"), options.notifications);
   const healthDetails = async () => {
     const [state, cache] = await Promise.all([healthOf(connections.state), healthOf(connections.cache)]);
@@ -131,6 +134,7 @@ function assemble(connections: Record<Role, Connection>, options: ToolkitOptions
     limiters,
     queue: queues.get.bind(queues),
     queues,
+    flows: queues.flows,
     notifications,
     followers: new Followers(contextOf("followers")),
     lock: locks.get.bind(locks),

@@ -1,30 +1,91 @@
 export const JOB_STATES = ["waiting", "delayed", "active", "completed", "dead"] as const;
 export type JobState = (typeof JOB_STATES)[number];
 
+export const BACKOFFS = ["exponential", "fixed"] as const;
+export type JobBackoff = (typeof BACKOFFS)[number];
+
+/** What a value is once it has been through JSON, as a job's data and a step's result have. A `Date` is text. */
+export type AsJson<Value> = unknown extends Value
+  ? Value
+  : Value extends { toJSON(): infer Written }
+    ? Written
+    : Value extends Map<unknown, unknown> | Set<unknown>
+      ? Record<string, never>
+      : Value extends object
+        ? { [Field in keyof Value]: AsJson<Value[Field]> }
+        : Value;
+
+/** The options that a queue object, a schedule, a flow's node and an add all take. */
 export interface JobOptions {
+  /** The kind of job. It picks the handler, where `work` is given several. */
+  name?: string;
+  /** The tenant. Groups take turns, and each can have limits of its own. */
+  group?: string;
   /** A higher one goes first. From -1,000,000 to 1,000,000, and 0 by default. */
   priority?: number;
   /** Deliveries before the job is dead. Default 3. */
   maxAttempts?: number;
-  /** The wait after the first failure. It doubles with each, up to a day, plus up to 20%. Default 1,000. */
+  /** `exponential`, the default, doubles the wait with each failure, up to a day, and adds up to 20%. */
+  backoff?: JobBackoff;
+  /** The wait after the first failure. Default 1,000. */
   backoffMs?: number;
+  /** The longest wait after a failure. */
+  maxBackoffMs?: number | null;
   /** How long a handler may run before its signal aborts and the attempt fails. No limit by default. */
-  timeoutMs?: number;
+  timeoutMs?: number | null;
 }
 
-export interface NewJob<Data = unknown> extends JobOptions {
-  data: Data;
+/** When a job may start. Give one of the two. */
+export interface JobStart {
   /** How long the job stays `delayed` before it joins the line. */
   delayMs?: number;
+  /** When it joins the line: a `Date`, ISO 8601 text with a zone, or milliseconds. A past time means now. */
+  runAt?: Date | string | number;
 }
 
-export interface AddJobOptions extends Omit<NewJob, "data"> {
+export interface AddJobOptions extends JobOptions, JobStart {
+  /** While a job with this key is unfinished, an add adds nothing and returns that job. */
+  key?: string;
+  /** With `key`: the job starts this long after the last add, with the last add's data. */
+  debounceMs?: number;
+  /** With `debounceMs`: the job starts this long after the first add at the latest. */
+  maxDebounceMs?: number;
   /** For 24 hours, a repeat with this key adds nothing and gets the first answer. */
   idempotencyKey?: string;
 }
 
+export interface NewJob<Data = unknown> extends AddJobOptions {
+  /** Any JSON value, up to 1 MB. */
+  data: Data;
+}
+
+/** No more than `limit` jobs start in any span of `windowMs`. */
+export interface JobRateLimit {
+  limit: number;
+  windowMs: number;
+}
+
+/** A failed attempt. */
+export interface JobFailure {
+  attempt: number;
+  at: string;
+  message: string;
+  /** With the stacks of its causes. */
+  stack: string | null;
+}
+
+/** A stored step, or a sleep. */
+export interface JobStep {
+  name: string;
+  at: string;
+  result: unknown;
+  /** When a sleep ends. Null for a step. */
+  wakeAt: string | null;
+}
+
 export interface Job<Data = unknown, Result = unknown> {
   id: string;
+  name: string | null;
   state: JobState;
   data: Data;
   /** Deliveries so far, the current one included. */
@@ -33,24 +94,56 @@ export interface Job<Data = unknown, Result = unknown> {
   result: Result | null;
   /** Why the latest failed attempt failed. Null again once the job completes. */
   error: string | null;
+  /** Set by `cancelJob`. The job is dead, or will be once its worker has stopped. */
+  cancelled: boolean;
+  key: string | null;
+  group: string | null;
   priority: number;
   maxAttempts: number;
+  backoff: JobBackoff;
   backoffMs: number;
+  maxBackoffMs: number | null;
   timeoutMs: number | null;
   createdAt: string;
-  /** When a delayed job is due. */
+  /** When a delayed job is due. Null while it waits for its children, or for the job that has its key. */
   runAt: string | null;
+  /** When its latest attempt began. */
+  startedAt: string | null;
   leaseExpiresAt: string | null;
   finishedAt: string | null;
+  /** The schedule that added it. */
+  scheduleId: string | null;
+  /** The run of that schedule which it stands for. */
+  scheduledAt: string | null;
+  /** Its parent in a flow. */
+  parent: { queue: string; id: string } | null;
+  /** How many of its children have not finished. */
+  pendingChildren: number;
+  /** The W3C trace context of the add, if OpenTelemetry was tracing it. */
+  traceparent: string | null;
+  /** The newest 100 lines. */
+  logs: string[];
+  /** The newest 10. */
+  failures: JobFailure[];
+  steps: JobStep[];
+}
+
+export interface AddedJob<Data = unknown, Result = unknown> extends Job<Data, Result> {
+  /** For an add with a `key`: whether an unfinished job had that key, and this is that job. */
+  duplicate?: boolean;
 }
 
 export interface ReservedJob<Data = unknown> extends Job<Data, never> {
-  /** Proves the lease to `complete`, `fail` and `extend`. */
+  /** Proves the lease to `complete`, `fail`, `extend` and the like. */
   token: string;
   leaseExpiresAt: string;
 }
 
-/** Thrown by a handler, it makes the job dead at once, whatever attempts are left. */
-export class PermanentJobError extends Error {
-  override readonly name = "PermanentJobError";
+/** A child in a flow that died, was cancelled or was removed. */
+export interface ChildFailure {
+  /** Its place among the children, from 0. */
+  index: number;
+  queue: string;
+  id: string;
+  error: string;
 }

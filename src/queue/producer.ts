@@ -1,129 +1,159 @@
-import type { Batcher } from "../redis/batch.js";
-import type { ModuleContext } from "../redis/context.js";
-import type { NameIndex } from "../redis/name-index.js";
-import { checkList, checkName, checkOptionNames } from "../support/checks.js";
+import { type Batcher, STEP_COST } from "../redis/batch.js";
+import { MISMATCH } from "../redis/idempotency.js";
+import { checkList, checkOptionNames } from "../support/checks.js";
 import { CorralError, invalidInput } from "../support/errors.js";
-import { fingerprint, idempotencyMismatch } from "../support/idempotency.js";
-import type { AddJobOptions, Job, NewJob } from "./job.js";
-import type { QueueKeys } from "./keys.js";
+import { checkIdempotencyKey, idempotencyMismatch } from "../support/idempotency.js";
+import type { QueueContext } from "./context.js";
+import { type Draft, identify, toAddedJob, toDraft } from "./draft.js";
+import { queueFull } from "./errors.js";
+import type { AddedJob, AddJobOptions, NewJob } from "./job.js";
 import { MAX_CALL_BYTES } from "./limits.js";
-import {
-  checkOptions,
-  decodeData,
-  encodeRecord,
-  freshJob,
-  iso,
-  OPTION_NAMES,
-  type Options,
-  option,
-} from "./records.js";
-import * as scripts from "./scripts.js";
+import { ADD_OPTIONS } from "./options.js";
+import { type AddCall, type AddOutcome, addAny, addPlain, FULL, type Once } from "./store/add.js";
+import { readJobs } from "./store/admin.js";
+import { decodeJob, type StoredJob } from "./store/describe.js";
+import type { QueueKeys } from "./store/keys.js";
+import type { StoredOptions } from "./store/record.js";
 
-const ADD_OPTIONS = [...OPTION_NAMES, "delayMs", "idempotencyKey"];
-const ITEM_FIELDS = [...OPTION_NAMES, "delayMs", "data"];
-
-interface Draft<Data> {
-  data: Data;
-  options: Options;
-  delayMs: number;
-  record: string;
-}
+const ITEM_FIELDS = [...ADD_OPTIONS, "data"];
+const JOB_COST = 4 * STEP_COST;
 
 /** Jobs that are added together or not at all. */
 interface Addition {
   keys: QueueKeys;
-  drafts: Draft<unknown>[];
-  idempotencyKey: string | undefined;
+  drafts: Draft[];
+  idempotencyKey?: string;
 }
 
-/** Adds jobs. The single adds of one tick reach each queue in one script call. */
-export class Producer {
-  private readonly batcher: Batcher<Addition, number>;
+/** For jobs that use nothing but the plain script, the first of their consecutive ids. */
+type Added = number | { outcomes: AddOutcome[]; duplicates: Map<string, StoredJob> };
 
-  constructor(
-    private readonly context: ModuleContext,
-    private readonly names: NameIndex,
-  ) {
+/** Adds jobs. The adds of one tick reach each queue in one script call. */
+export class Producer {
+  private readonly batcher: Batcher<Addition, Added>;
+
+  constructor(private readonly context: QueueContext) {
     this.batcher = context.redis.batcher((additions) => this.send(additions));
   }
 
-  async add<Data, Result>(keys: QueueKeys, data: Data, given: AddJobOptions, defaults: Options) {
+  async add(
+    keys: QueueKeys,
+    data: unknown,
+    given: AddJobOptions,
+    defaults: StoredOptions,
+  ): Promise<AddedJob> {
     checkOptionNames(given, ADD_OPTIONS);
     const draft = toDraft(data, given, defaults);
-    const addition = { keys, drafts: [draft], idempotencyKey: checkKey(given.idempotencyKey) };
-    return toJob<Data, Result>(draft, await this.batcher.add(addition, keys.name, draft.record.length));
+    const addition = { keys, drafts: [draft] };
+    const added = await this.batcher.add(addition, keys.name, draft.record.length + JOB_COST, keys.meta);
+    if (typeof added === "number") return toAddedJob(draft, String(added));
+    return (await this.toJobs(addition, added))[0] as AddedJob;
   }
 
-  async addMany<Data, Result>(
+  async addMany(
     keys: QueueKeys,
-    items: readonly NewJob<Data>[],
+    items: readonly NewJob[],
     idempotencyKey: string | undefined,
-    defaults: Options,
-  ): Promise<Job<Data, Result>[]> {
+    defaults: StoredOptions,
+  ): Promise<AddedJob[]> {
     let bytes = 0;
     const drafts = Array.from(checkList("items", items), (item, index) => {
       if (typeof item !== "object" || item === null || !("data" in item)) {
         throw invalidInput(`items.${index}`, "must be an object with data");
       }
-      if ("idempotencyKey" in item) {
-        throw invalidInput(`items.${index}.idempotencyKey`, "belongs to the whole batch, or to a single add");
-      }
-      checkOptionNames(item, ITEM_FIELDS, `items.${index}.`);
-      const draft = toDraft(item.data, item, defaults);
+      const path = `items.${index}.`;
+      checkOptionNames(item, ITEM_FIELDS, path);
+      const draft = toDraft(item.data, item, defaults, path);
       bytes += Buffer.byteLength(draft.record);
       if (bytes > MAX_CALL_BYTES) throw new CorralError("TOO_LARGE", "a batch may hold 16 MB. Split it.");
       return draft;
     });
     if (drafts.length === 0) return [];
-    const [firstId] = await this.send([{ keys, drafts, idempotencyKey: checkKey(idempotencyKey) }]);
-    if (firstId instanceof Error) throw firstId;
-    return drafts.map((draft, index) => toJob(draft, (firstId as number) + index));
+    checkSharedKeys(drafts);
+    const addition = { keys, drafts, idempotencyKey: checkIdempotencyKey(idempotencyKey) };
+    const added = await this.batcher.add(addition, keys.name, bytes + drafts.length * JOB_COST, keys.meta);
+    if (typeof added !== "number") return this.toJobs(addition, added);
+    return drafts.map((draft, index) => toAddedJob(draft, String(added + index)));
   }
 
-  private async send(additions: Addition[]): Promise<(number | Error)[]> {
+  private async send(additions: Addition[]): Promise<(Added | Error)[]> {
     const { keys } = additions[0] as Addition;
-    const declared = [...keys.adding];
-    const args: [string, string, ...string[]] = [keys.wakeChannel, ""];
-    const plan = additions.map(({ drafts, idempotencyKey }) => {
-      const call: (string | number)[] = [""];
-      if (idempotencyKey !== undefined) {
-        declared.push(keys.idempotency(idempotencyKey));
-        call[0] = fingerprint(drafts.map((each) => [decodeData(each.record), each.options, each.delayMs]));
+    const records: string[] = [];
+    let isPlain = true;
+    for (const { drafts, idempotencyKey } of additions) {
+      for (const draft of drafts) {
+        records.push(draft.record);
+        isPlain &&= draft.isPlain && idempotencyKey === undefined;
       }
-      for (const { record, delayMs } of drafts) {
-        call.push(delayMs);
-        args.push(record);
-      }
-      return call;
-    });
-    args[1] = JSON.stringify(plan);
-    const [outcomes, relist] = await this.context.redis.run(scripts.add, declared, args);
+    }
+    const [dues, relist, added] = await (isPlain
+      ? this.sendPlain(keys, additions, records)
+      : this.sendAny(keys, additions, records));
+    this.context.noteDues(keys, dues);
     // The jobs are in, so a failure here must not fail the add.
-    if (relist) await this.names.add(keys.name).catch(this.context.onError);
-    return outcomes.map((outcome) =>
-      outcome === "full" ? queueFull() : outcome === "mismatch" ? idempotencyMismatch() : outcome,
+    if (relist) await this.context.names.add(keys.name).catch(this.context.onError);
+    return added.map((each) =>
+      each === FULL ? queueFull() : each === MISMATCH ? idempotencyMismatch() : each,
     );
   }
+
+  private sendPlain(keys: QueueKeys, additions: Addition[], records: string[]) {
+    const delays = additions.map(({ drafts }) => drafts.map(({ timing }) => timing.delayMs));
+    return this.context.redis.run(addPlain, keys.adding, [
+      keys.channelRoot,
+      JSON.stringify(delays),
+      ...records,
+    ]);
+  }
+
+  private async sendAny(keys: QueueKeys, additions: Addition[], records: string[]) {
+    const declared = [...keys.working];
+    const once = (key: string | undefined, drafts: Draft[]): Once | undefined =>
+      key === undefined
+        ? undefined
+        : { keyIndex: declared.push(...keys.idempotency(key)) - 1, ...identify(drafts) };
+    const calls: AddCall[] = additions.map(({ drafts, idempotencyKey }) => ({
+      once: once(idempotencyKey, drafts),
+      items: drafts.map((draft) => ({ ...draft.timing, once: once(draft.idempotencyKey, [draft]) })),
+    }));
+    const [dues, relist, json, stored] = await this.context.redis.run(addAny, declared, [
+      keys.channelRoot,
+      JSON.stringify(calls),
+      ...records,
+    ]);
+    const duplicates = new Map(stored.filter((job) => job !== null).map((job) => [job[0], job]));
+    const replies: (AddOutcome[] | typeof FULL | typeof MISMATCH)[] = JSON.parse(json);
+    const added = replies.map((outcomes) =>
+      typeof outcomes === "string" ? outcomes : { outcomes, duplicates },
+    );
+    return [dues, relist, added] as const;
+  }
+
+  private async toJobs({ keys, drafts }: Addition, { outcomes, duplicates }: Exclude<Added, number>) {
+    const unread = outcomes
+      .filter(({ id, isDuplicate }) => isDuplicate && !duplicates.has(id))
+      .map(({ id }) => id);
+    while (unread.length > 0) {
+      const jobs = await this.context.redis.run(readJobs, keys.working, unread);
+      for (const job of jobs) if (job) duplicates.set(job[0], job);
+      unread.splice(0, jobs.length);
+    }
+    return outcomes.map((outcome, index): AddedJob => {
+      const stored = outcome.isDuplicate && duplicates.get(outcome.id);
+      return stored
+        ? { ...decodeJob(stored), duplicate: true }
+        : toAddedJob(drafts[index] as Draft, outcome.id, outcome);
+    });
+  }
 }
 
-function checkKey(idempotencyKey: string | undefined): string | undefined {
-  return idempotencyKey === undefined ? undefined : checkName("idempotencyKey", idempotencyKey);
-}
-
-function toDraft<Data>(data: Data, given: AddJobOptions, defaults: Options): Draft<Data> {
-  const options = checkOptions(given, defaults);
-  return { data, options, delayMs: option("delayMs", given.delayMs, 0), record: encodeRecord(data, options) };
-}
-
-function toJob<Data, Result>({ data, options, delayMs }: Draft<Data>, id: number): Job<Data, Result> {
-  const job = freshJob<Data, Result>(String(id), data ?? (null as Data), options);
-  if (delayMs === 0) return job;
-  return { ...job, state: "delayed", runAt: iso(Date.parse(job.createdAt) + delayMs) };
-}
-
-function queueFull(): CorralError {
-  return new CorralError(
-    "QUEUE_FULL",
-    "this would take the queue past its maxLength, so nothing was added. Let it drain, or raise maxLength.",
-  );
+/** The script checks each item against Redis before it adds any, and so cannot see a clash between two of them. */
+function checkSharedKeys(drafts: Draft[]): void {
+  const firsts = new Map<string, Draft>();
+  for (const draft of drafts) {
+    if (draft.idempotencyKey === undefined) continue;
+    const first = firsts.get(draft.idempotencyKey);
+    if (!first) firsts.set(draft.idempotencyKey, draft);
+    else if (identify([first]).fingerprint !== identify([draft]).fingerprint) throw idempotencyMismatch();
+  }
 }

@@ -1,235 +1,239 @@
-import type { ModuleContext } from "../redis/context.js";
-import type { NameIndex } from "../redis/name-index.js";
-import { checkChoice, checkName, checkOptionNames } from "../support/checks.js";
-import { CorralError, hasCode, invalidInput } from "../support/errors.js";
+import { checkName, checkOptionNames } from "../support/checks.js";
 import { toJson } from "../support/json.js";
-import { decodeCursor, encodeCursor, type Page, type PageOptions, pageSize } from "../support/page.js";
-import * as admin from "./admin-scripts.js";
-import {
-  type AddJobOptions,
-  JOB_STATES,
-  type Job,
-  type JobOptions,
-  type JobState,
-  type NewJob,
-  type ReservedJob,
-} from "./job.js";
-import { QueueKeys } from "./keys.js";
-import { encodeError, type Leases, noSuchJob, type Report } from "./leases.js";
-import { DEFAULTS, MAX_PROGRESS_BYTES } from "./limits.js";
-import type { Producer } from "./producer.js";
-import { checkOptions, DEFAULT_OPTIONS, decodeJob, OPTION_NAMES, type Options, option } from "./records.js";
-import type { Reservations, ReserveOptions } from "./reservations.js";
-import type { Results, WaitForResultOptions } from "./results.js";
-import type { Scheduler } from "./scheduler.js";
-import { JobSchedules } from "./schedules.js";
-import type { JobHandler, QueueWorker, WorkOptions } from "./worker.js";
+import type { Page } from "../support/page.js";
+import { warnOnce } from "../support/warnings.js";
+import { toDraft } from "./draft.js";
+import { noSuchJob, type RetryLaterOptions } from "./errors.js";
+import { QueueEvents } from "./events.js";
+import { type FlowChild, readChildren, toFlowChild } from "./flows/children.js";
+import { JobGroups } from "./groups.js";
+import type { AddedJob, AddJobOptions, Job, JobOptions, NewJob, ReservedJob } from "./job.js";
+import type { JobKinds, NamedQueue } from "./named.js";
+import type { JobChanges, RemoveJobsOptions } from "./operator.js";
+import { ADD_OPTIONS, checkOptions, JOB_OPTIONS } from "./options.js";
+import type { QueueParts } from "./parts.js";
+import type { GetJobOptions, JobFilter, ListJobsOptions } from "./reader.js";
+import type { WaitForResultOptions } from "./results.js";
+import { JobSchedules } from "./schedules/schedules.js";
+import { encodeSettings, type QueueSettings, type QueueStatus } from "./settings.js";
+import { configure, removeQueue } from "./store/admin.js";
+import { decodeJob } from "./store/describe.js";
+import { QueueKeys } from "./store/keys.js";
+import { DEFAULT_OPTIONS, type StoredOptions } from "./store/record.js";
+import type { Ending } from "./worker/ending.js";
+import * as calls from "./worker/lease-calls.js";
+import type { ReserveOptions } from "./worker/reservations.js";
+import type { JobHandler, NamedHandlers } from "./worker/runners.js";
+import type { QueueWorker, WorkOptions } from "./worker/worker.js";
 
-/** What the queues of one toolkit share. A `Queue` holds nothing itself, so it is cheap to make and drop. */
-export interface QueueParts {
-  context: ModuleContext;
-  names: NameIndex;
-  producer: Producer;
-  leases: Leases;
-  reservations: Reservations;
-  results: Results;
-  scheduler: Scheduler;
-  startWorker<Data, Result>(
-    keys: QueueKeys,
-    handler: JobHandler<Data, Result>,
-    options: WorkOptions,
-  ): QueueWorker<Data, Result>;
-}
+/** After a change of settings, each step looks at a thousand groups or drops a thousand jobs. */
+const MAX_STEPS_AFTER_CONFIGURE = 2_000;
 
-/** Kept in Redis, so they hold for every instance. */
-export interface QueueSettings {
-  /** A paused queue takes jobs and hands none out. */
-  paused: boolean;
-  /** Adds are refused while this many jobs are waiting or delayed. Null, the default, is no limit. */
-  maxLength: number | null;
-  /** How many completed jobs are kept. Default 1,000. */
-  keepCompleted: number;
-  /** How many dead jobs are kept. Default 10,000. */
-  keepDead: number;
-}
-
-export interface QueueStatus extends QueueSettings {
-  name: string;
-  counts: Record<JobState, number>;
-}
-
-const LIMITS = ["maxLength", "keepCompleted", "keepDead"] as const;
-
-/** Bounds the catching up before one read, at a thousand jobs a step. */
-const MAX_TIDY_STEPS = 50;
-
+/** One queue. `Data` and `Result` travel as JSON: see `AsJson`. */
 export class Queue<Data = unknown, Result = unknown> {
+  /** Jobs that are added at set times. */
   readonly schedules: JobSchedules<Data>;
+  /** Each tenant's counts and own limits. */
+  readonly groups: JobGroups;
+  /** What happens to the jobs, in any process. */
+  readonly events: QueueEvents;
   private readonly keys: QueueKeys;
-  private readonly defaults: Options;
+  private readonly defaults: StoredOptions;
 
+  /** @internal */
   constructor(
     private readonly parts: QueueParts,
     readonly name: string,
     defaults: JobOptions,
   ) {
     this.keys = new QueueKeys(parts.context, checkName("name", name));
-    checkOptionNames(defaults, OPTION_NAMES);
+    checkOptionNames(defaults, JOB_OPTIONS);
     this.defaults = checkOptions(defaults, DEFAULT_OPTIONS);
     this.schedules = new JobSchedules(parts, this.keys, this.defaults);
+    this.groups = new JobGroups(parts.context, this.keys, () => parts.reader.tidy(this.keys));
+    this.events = new QueueEvents(parts, this.keys);
   }
 
-  add(data: Data, options: AddJobOptions = {}): Promise<Job<Data, Result>> {
+  /** This same queue, typed so that each `name` has its own data and result. */
+  named<Kinds extends JobKinds<Kinds>>(): NamedQueue<Kinds> {
+    return this as never;
+  }
+
+  /** Adds a job, whose data is any JSON value up to 1 MB. */
+  add(data: Data, options?: AddJobOptions): Promise<AddedJob<Data, Result>>;
+  add(data: Data, options: AddJobOptions = {}, third?: unknown) {
+    if (third !== undefined) {
+      warnOnce(
+        "UNKNOWN_OPTION",
+        'queue.add ignores a third argument. Write add(data, { name: "digest", delayMs: 60000 }).',
+      );
+    }
     return this.parts.producer.add(this.keys, data, options, this.defaults);
   }
 
   /** Adds up to 1,000 jobs in order, all or none. */
-  async addMany(
-    items: readonly NewJob<Data>[],
-    options: Pick<AddJobOptions, "idempotencyKey"> = {},
-  ): Promise<Job<Data, Result>[]> {
+  async addMany(items: readonly NewJob<Data>[], options: Pick<AddJobOptions, "idempotencyKey"> = {}) {
     checkOptionNames(options, ["idempotencyKey"]);
-    return this.parts.producer.addMany(this.keys, items, options.idempotencyKey, this.defaults);
+    const jobs = await this.parts.producer.addMany(this.keys, items, options.idempotencyKey, this.defaults);
+    return jobs as AddedJob<Data, Result>[];
   }
 
-  /** Starts a worker. What the handler returns is the job's result, and what it throws fails the attempt. */
-  work(handler: JobHandler<Data, Result>, options: WorkOptions = {}): QueueWorker<Data, Result> {
-    checkOptionNames(options, ["concurrency", "leaseMs", "drainMs"]);
+  /**
+   * Throws what `add` would refuse, and adds nothing.
+   * @internal
+   */
+  checkJob(data: Data, options: AddJobOptions): void {
+    checkOptionNames(options, ADD_OPTIONS);
+    toDraft(data, options, this.defaults);
+  }
+
+  /**
+   * Starts a worker. What the handler returns is the job's result, and what it throws fails the attempt. Give one
+   * function, an object with a function for each `name`, or a file whose default export then runs in threads.
+   */
+  work(
+    handler: JobHandler<Data, Result> | NamedHandlers<Data, Result> | URL | string,
+    options: WorkOptions = {},
+  ): QueueWorker<Data, Result> {
     return this.parts.startWorker(this.keys, handler, options);
   }
 
   /** Rejects with JOB_FAILED if the job is dead, WAIT_TIMEOUT if it is late, and NOT_FOUND if it is gone. */
   async waitForResult(id: string, options: WaitForResultOptions = {}): Promise<Result> {
-    checkOptionNames(options, ["timeoutMs", "signal"]);
-    return this.parts.results.wait(this.keys, checkName("id", id), options);
+    return this.parts.results.waitForResult(this.keys, checkName("id", id), options);
   }
 
   /** Leases jobs to a consumer that runs its own loop, and calls `complete`, `fail` and `extend` itself. */
-  async reserve(options: ReserveOptions = {}): Promise<ReservedJob<Data>[]> {
-    checkOptionNames(options, ["count", "leaseMs", "waitMs", "signal"]);
+  reserve(options: ReserveOptions = {}): Promise<ReservedJob<Data>[]> {
     return this.parts.reservations.reserve(this.keys, options);
   }
 
-  async complete(id: string, token: string, result?: Result): Promise<Job<Data, Result>> {
-    return this.report(id, token, "complete", toJson("result", result));
+  /** Finishes a reserved job. */
+  async complete(id: string, token: string, result?: Result) {
+    return this.report(id, token, { kind: "complete", value: toJson("result", result) });
   }
 
-  /** With `retry: false` the job is dead at once. */
-  async fail(id: string, token: string, error: unknown = "The job failed.", { retry = true } = {}) {
-    return this.report(id, token, retry ? "fail" : "bury", encodeError(error));
+  /** Fails a reserved job's attempt. */
+  async fail(id: string, token: string, error: unknown = "The job failed.", options: calls.FailOptions = {}) {
+    return this.report(id, token, calls.failReport(error, options));
   }
 
-  /** Makes the lease end `leaseMs` from now, 30,000 by default. */
-  async extend(id: string, token: string, options: { leaseMs?: number; progress?: unknown } = {}) {
-    checkOptionNames(options, ["leaseMs", "progress"]);
-    const leaseMs = option("leaseMs", options.leaseMs, DEFAULTS.leaseMs);
-    const progress =
-      options.progress === undefined ? "" : toJson("progress", options.progress, MAX_PROGRESS_BYTES);
-    return this.report(id, token, "extend", String(leaseMs), progress);
+  /** Renews a reserved job's lease, never past its `timeoutMs`. */
+  async extend(id: string, token: string, options: calls.ExtendOptions = {}) {
+    return this.report(id, token, calls.extendReport(options));
   }
 
-  async getJob(id: string): Promise<Job<Data, Result> | null> {
-    checkName("id", id);
-    await this.tidy();
-    const job = await this.redis.runBatched(admin.readJob, this.keys.working, [id]);
-    return job && decodeJob(job);
+  /** Gives a reserved job back, to the front of its line and at no cost of an attempt. */
+  async release(id: string, token: string) {
+    return this.report(id, token, { kind: "release", value: "" });
   }
 
-  /** Waiting jobs come in the order of delivery, and the others by their time, earliest first. */
-  async listJobs(options: PageOptions & { state?: JobState } = {}): Promise<Page<Job<Data, Result>>> {
-    checkOptionNames(options, ["state", "limit", "cursor"]);
-    const state = checkChoice("state", options.state ?? "waiting", JOB_STATES);
-    const limit = pageSize(options);
-    const place = options.cursor === undefined ? "" : decodeCursor(options.cursor, /^-?\d{1,14} \d{16}$/);
-    const [score = "", id = ""] = place.split(" ");
-    await this.tidy();
-    const [jobs, next] = await this.redis.run(admin.listJobs, this.keys.working, [state, limit, score, id]);
-    return { items: jobs.map(decodeJob<Data, Result>), next: next && encodeCursor(next) };
+  /** For a reserved job, what throwing a `RetryLaterError` is for a handler. */
+  async retryLater(id: string, token: string, delayMs: number, options: RetryLaterOptions = {}) {
+    return this.report(id, token, calls.retryLaterReport(delayMs, options));
+  }
+
+  /** Adds up to 100 lines to a reserved job's log. */
+  async log(id: string, token: string, lines: string | readonly string[]) {
+    return this.report(id, token, calls.logReport(lines));
+  }
+
+  /** Stores the result of a reserved job's step. If it has one of that name, the first stays. */
+  async saveStep(id: string, token: string, name: string, result?: unknown) {
+    return this.report(id, token, calls.stepReport(name, result));
+  }
+
+  /** Has a reserved job run again after `ms`. If it has slept under that name, it stays `active`. */
+  async sleep(id: string, token: string, name: string, ms: number) {
+    return this.report(id, token, calls.sleepReport(name, ms));
+  }
+
+  /** Null if there is no such job. */
+  getJob(id: string, options: GetJobOptions = {}) {
+    return this.parts.reader.getJob(this.keys, id, options) as Promise<Job<Data, Result> | null>;
+  }
+
+  /** The newest kept job with this `key`, or null. */
+  findJob(key: string) {
+    return this.parts.reader.findJob(this.keys, key) as Promise<Job<Data, Result> | null>;
+  }
+
+  /**
+   * Waiting jobs come in the order of delivery, with each group's after those without one, and the others by their
+   * time. A filtered page may be short or empty: go on while `next` is not null.
+   */
+  listJobs(options: ListJobsOptions = {}) {
+    return this.parts.reader.listJobs(this.keys, options) as Promise<Page<Job<Data, Result>>>;
+  }
+
+  /** How each child of a job in a flow has ended, in the order given. */
+  async listChildren(id: string): Promise<FlowChild[]> {
+    return (await readChildren(this.parts.context, this.keys, checkName("id", id))).map(toFlowChild);
+  }
+
+  /** Makes a job dead, with `cancelled: true`. A running one is told through its signal, and ends when it stops. */
+  cancelJob(id: string) {
+    return this.parts.operator.cancelJob(this.keys, id) as Promise<Job<Data, Result>>;
+  }
+
+  /** Changes a job that is not running. */
+  updateJob(id: string, changes: JobChanges<Data>) {
+    return this.parts.operator.updateJob(this.keys, id, changes) as Promise<Job<Data, Result>>;
+  }
+
+  /** Starts a dead job afresh, with all its attempts, at the back of the line. Its logs, failures and steps stay. */
+  retryJob(id: string) {
+    return this.parts.operator.retryJob(this.keys, id) as Promise<Job<Data, Result>>;
+  }
+
+  /** Retries the dead jobs that match, but none that was cancelled. */
+  retryJobs(filter: JobFilter = {}): Promise<{ count: number }> {
+    return this.parts.operator.retryJobs(this.keys, filter);
   }
 
   /** Whether there was one. A worker that is running it loses its lease. */
-  async removeJob(id: string): Promise<boolean> {
-    return (
-      (await this.redis.run(admin.removeJob, this.keys.working, [...this.channels, checkName("id", id)])) ===
-      1
-    );
+  removeJob(id: string): Promise<boolean> {
+    return this.parts.operator.removeJob(this.keys, id);
   }
 
-  /** Starts a dead job afresh, with all its attempts, at the back of the line. */
-  async retryJob(id: string): Promise<Job<Data, Result>> {
-    checkName("id", id);
-    await this.tidy();
-    const [wasDead, stored] = await this.redis.run(admin.retryJob, this.keys.working, [...this.channels, id]);
-    if (!stored) throw noSuchJob();
-    const job = decodeJob<Data, Result>(stored);
-    if (!wasDead)
-      throw new CorralError(
-        "WRONG_JOB_STATE",
-        `the job is ${job.state}, and only a dead one can be retried.`,
-      );
-    return job;
+  /** Removes the jobs in one state that match. */
+  removeJobs(options: RemoveJobsOptions): Promise<{ count: number }> {
+    return this.parts.operator.removeJobs(this.keys, options);
   }
 
-  async status(): Promise<QueueStatus> {
-    await this.tidy();
-    const [[waiting, delayed, active, completed, dead], paused, maxLength, keepCompleted, keepDead] =
-      await this.redis.runBatched(admin.readStatus, this.keys.working, []);
-    const counts = { waiting, delayed, active, completed, dead };
-    return { name: this.name, counts, paused: paused === 1, maxLength, keepCompleted, keepDead };
+  /** The counts and the settings. */
+  status(): Promise<QueueStatus> {
+    return this.parts.reader.status(this.keys);
   }
 
   /** Changes the settings that are given. */
   async configure(settings: Partial<QueueSettings>): Promise<QueueStatus> {
-    checkOptionNames(settings, ["paused", ...LIMITS]);
-    const { paused } = settings;
-    if (paused !== undefined && typeof paused !== "boolean")
-      throw invalidInput("paused", "must be true or false");
-    const changes = paused === undefined ? [] : ["paused", paused ? "1" : ""];
-    for (const name of LIMITS) {
-      const value =
-        name === "maxLength" && settings[name] === null ? "" : option(name, settings[name], undefined);
-      if (value !== undefined) changes.push(name, String(value));
-    }
-    await this.redis.run(admin.configure, this.keys.working, [...this.channels, ...changes]);
-    await this.parts.names.add(this.name).catch(this.parts.context.onError);
+    const { keys, parts } = this;
+    await parts.context.redis.run(configure, keys.working, [keys.channelRoot, encodeSettings(settings)]);
+    await parts.context.names.add(this.name).catch(parts.context.onError);
+    await parts.reader.tidy(keys, MAX_STEPS_AFTER_CONFIGURE);
     return this.status();
   }
 
   /** Deletes the queue's jobs, schedules and settings. */
   async delete(): Promise<void> {
-    // Names first: a job that is added meanwhile is then either deleted or listed anew.
-    await Promise.all([this.parts.names.remove(this.name), this.parts.scheduler.names.remove(this.name)]);
-    await this.redis.run(admin.removeQueue, this.keys.all, []);
-  }
-
-  private get redis() {
-    return this.parts.context.redis;
-  }
-
-  private get channels(): [string, string] {
-    return [this.keys.wakeChannel, this.keys.outcomeChannel];
-  }
-
-  private report(id: string, token: string, kind: Report["kind"], value: string, progress = "") {
-    const report = { id: checkName("id", id), kind, value, progress };
-    return this.parts.leases.report<Data, Result>(this.keys, token, report);
-  }
-
-  /** Brings the queue up to the present, so that a read is true even where no consumer runs. */
-  private async tidy(): Promise<void> {
-    try {
-      for (let step = 0; step < MAX_TIDY_STEPS; step++) {
-        const [hasMore, scheduleInMs] = await this.redis.runBatched(
-          admin.tidy,
-          this.keys.working,
-          this.channels,
-        );
-        if (scheduleInMs !== null && scheduleInMs <= 0) await this.parts.scheduler.fire(this.keys);
-        else this.parts.scheduler.expect(this.keys, scheduleInMs);
-        if (!hasMore) return;
-      }
-    } catch (error) {
-      if (!hasCode(error, "REDIS_READ_ONLY")) throw error;
+    const { context, scheduler, handovers, handoverTimers } = this.parts;
+    if (await context.redis.command("HEXISTS", this.keys.meta, "hasFlows")) {
+      // Parents in other queues must hear that these will never finish.
+      for (const state of ["active", "delayed", "waiting"] as const) await this.removeJobs({ state });
+      await handoverTimers.runAfresh(this.keys);
     }
+    // Names first: a job that is added meanwhile is then either deleted or listed anew.
+    await Promise.all(
+      [context.names, scheduler.names, handovers.names].map((names) => names.remove(this.name)),
+    );
+    await context.redis.run(removeQueue, this.keys.all, []);
+  }
+
+  private async report(id: string, token: string, report: Ending): Promise<Job<Data, Result>> {
+    const holder = calls.holderOf(token, checkName("id", id));
+    const job = await this.parts.leases.report(this.keys, { ...report, id, holder }, true);
+    if (!job) throw noSuchJob();
+    return decodeJob(job);
   }
 }

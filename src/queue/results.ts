@@ -1,12 +1,13 @@
 import type { ModuleContext } from "../redis/context.js";
 import { Wakeup } from "../redis/wakeup.js";
-import { SECOND_MS } from "../support/checks.js";
+import { checkOptionNames, SECOND_MS } from "../support/checks.js";
 import { CorralError, isRedisOutage } from "../support/errors.js";
-import { awaitJob } from "./admin-scripts.js";
-import type { QueueKeys } from "./keys.js";
-import { noSuchJob } from "./leases.js";
+import { noSuchJob } from "./errors.js";
 import { RETRY_MS, SLOW_POLL_MS } from "./limits.js";
-import { decodeRun, option } from "./records.js";
+import { option } from "./options.js";
+import type { QueueKeys } from "./store/keys.js";
+import { awaitJob } from "./store/reserve.js";
+import { decodeRun } from "./store/run.js";
 
 export interface WaitForResultOptions {
   /** How long to wait: 30,000 by default, a day at most. The job carries on regardless. */
@@ -21,17 +22,34 @@ export class Results {
 
   constructor(private readonly context: ModuleContext) {}
 
-  async wait<Result>(keys: QueueKeys, id: string, options: WaitForResultOptions): Promise<Result> {
+  get waitCount(): number {
+    return this.waits.size;
+  }
+
+  async waitForResult<Result>(keys: QueueKeys, id: string, options: WaitForResultOptions): Promise<Result> {
+    checkOptionNames(options, ["timeoutMs", "signal"]);
     const timeoutMs = option("timeoutMs", options.timeoutMs, 30 * SECOND_MS);
-    const { signal } = options;
+    const { state, resultJson, error, extras } = decodeRun(
+      await this.waitForRun(keys, id, timeoutMs, options.signal),
+    );
+    if (state === "completed") return JSON.parse(resultJson || "null");
+    const facts = extras.cancelled ? { id, error, cancelled: true } : { id, error };
+    throw new CorralError("JOB_FAILED", `job ${id} is dead: ${error}`, facts);
+  }
+
+  /** Gives the run with which the job finished. */
+  waitForRun(
+    keys: QueueKeys,
+    id: string,
+    timeoutMs: number,
+    signal: AbortSignal | undefined,
+  ): Promise<string> {
     signal?.throwIfAborted();
     let cleanUp: () => void;
-    return new Promise<Result>((resolve, reject) => {
+    return new Promise<string>((resolve, reject) => {
       const hear = (run: string) => {
-        const { state, result, error } = decodeRun(run);
-        if (state === "completed") resolve(result);
-        if (state === "dead")
-          reject(new CorralError("JOB_FAILED", `job ${id} is dead: ${error}`, { id, error }));
+        const { state } = decodeRun(run);
+        if (state === "completed" || state === "dead") resolve(run);
       };
       let wasSeen = false;
       let isMissing = false;
@@ -49,7 +67,7 @@ export class Results {
           else reject(error);
         }
       };
-      const wakeup = new Wakeup(this.context, keys.outcomeChannel + id, (run) =>
+      const wakeup = new Wakeup(this.context, keys.channel("outcome") + id, (run) =>
         run ? hear(run) : void look(),
       );
       const late = () =>

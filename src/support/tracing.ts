@@ -62,6 +62,13 @@ export function currentTraceparent(): string | undefined {
   return `00-${active.traceId}-${active.spanId}-${active.traceFlags.toString(16).padStart(2, "0")}`;
 }
 
+/** For work that fails without a rejection. */
+export function markFailed(span: Span, error: unknown): void {
+  if (!span.isRecording()) return;
+  span.recordException(error instanceof Error ? error : String(error));
+  span.setStatus({ code: SpanStatusCode.ERROR });
+}
+
 function runUnder<Result>(
   parent: Context,
   name: string,
@@ -79,8 +86,7 @@ async function recordOutcome<Result>(span: Span, work: Work<Result>): Promise<Re
   try {
     return await work(span);
   } catch (error) {
-    span.recordException(error instanceof Error ? error : String(error));
-    span.setStatus({ code: SpanStatusCode.ERROR });
+    markFailed(span, error);
     throw error;
   } finally {
     span.end();

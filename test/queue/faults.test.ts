@@ -57,7 +57,7 @@ test("a worker whose replies to a reserve and to an ack are lost runs each job o
   const worker = queue.work((job) => void ran.push(job.data), { concurrency: 4, leaseMs: 600_000 });
   worker.on("completed", (job) => completed.push(job.data));
   await lostReserve;
-  await proxy.swallowReply(/\["complete"/);
+  await proxy.swallowReply(/,"complete",/);
   await untilCounts(direct, { completed: 6 });
   await worker.close();
   expect([ran.sort(), completed.sort()]).toEqual([dataOf(numbered(6)), dataOf(numbered(6))]);

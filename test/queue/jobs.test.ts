@@ -80,7 +80,7 @@ test("bad input is refused and adds nothing", async () => {
     queue.add(1, { idempotencyKey: "" }),
     queue.addMany([{ data: 1 }, { data: 2, maxAttempts: 0 }]),
     queue.addMany([{ dataset: "users" }]),
-    queue.addMany([{ data: 1, idempotencyKey: "k" }]),
+    queue.addMany([{ data: 1, idempotencyKey: "" }]),
     queue.addMany(numbered(1_001)),
     queue.reserve({ count: 0 }),
     queue.listJobs({ cursor: "nonsense" }),

@@ -1,17 +1,19 @@
 import fc from "fast-check";
-import { expect, test, vi } from "vitest";
-import { exchange } from "../../src/queue/scripts.js";
+import { expect, test } from "vitest";
+import { reportAndReserve } from "../../src/queue/store/reserve.js";
 import { gate } from "../support/gate.js";
 import { newPrefix, openKit, openKits } from "../support/stores.js";
 import {
   code,
   countsOf,
   dataOf,
+  holdEmptyReply,
   holdReplies,
   NONE,
   numbered,
   untilAsleep,
   untilCounts,
+  untilHeard,
   use,
 } from "./helpers.js";
 
@@ -75,19 +77,13 @@ test("a long poll does not sleep through a hint that overtakes the reply which f
   const [kit, other] = openKits(2, { prefix });
   const queue = other.queue("q");
   await use(queue);
-  const slow = gate();
-  let calls = 0;
-  holdReplies(kit, (_, script) => script === exchange && ++calls === 2 && slow.wait());
+  const slow = holdEmptyReply(kit, 2);
   const poll = kit.queue("q").reserve({ waitMs: 60_000 });
   await slow.entered;
-  const { alarm } = kit.queues.parts.reservations.lines.get("q");
-  const { rings } = alarm;
   await queue.add(1);
-  await expect.poll(() => alarm.rings).toBeGreaterThan(rings);
-  const sleep = vi.spyOn(alarm, "set");
+  await untilHeard(kit, other);
   slow.open();
   expect(dataOf(await poll)).toEqual([1]);
-  expect(sleep).not.toHaveBeenCalled();
 });
 
 test("jobs reserved for a caller that has left go back in order, and cost no attempt", async () => {
@@ -126,7 +122,7 @@ test("so does a job whose long poll ends while the reply is on its way", async (
 test("200 long polls share one subscription, and a job costs them a few calls, not one each", async () => {
   const [kit, other] = openKits(2);
   let calls = 0;
-  holdReplies(kit, (_, script) => script === exchange && calls++);
+  holdReplies(kit, (_, script) => script === reportAndReserve && calls++);
   const polls = Array.from({ length: 200 }, () => kit.queue("q").reserve({ waitMs: 60_000 }));
   await expect.poll(() => calls).toBeGreaterThan(200);
   await other.queue("q").add("first");

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { readDue } from "../../src/queue/schedule-scripts.js";
-import { nextRun } from "../../src/queue/scheduler.js";
+import { nextRun } from "../../src/queue/schedules/timing.js";
+import { readDue } from "../../src/queue/store/schedules.js";
 import { startApp } from "../support/app.js";
 import { gate } from "../support/gate.js";
 import { newPrefix, openKit, openKits } from "../support/stores.js";

@@ -1,11 +1,22 @@
 import { once } from "node:events";
-import { setImmediate as nextTurn, setTimeout as pause } from "node:timers/promises";
+import { setTimeout as pause } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { PermanentJobError } from "../../src/index.js";
-import { exchange } from "../../src/queue/scripts.js";
+import { reportAndReserve } from "../../src/queue/store/reserve.js";
 import { gate } from "../support/gate.js";
 import { newPrefix, openKit, openKits } from "../support/stores.js";
-import { code, countsOf, holdReplies, NONE, numbered, untilAsleep, untilCounts, use } from "./helpers.js";
+import {
+  code,
+  countsOf,
+  holdEmptyReply,
+  holdReplies,
+  NONE,
+  numbered,
+  untilAsleep,
+  untilCounts,
+  untilHeard,
+  use,
+} from "./helpers.js";
 
 test("a worker runs as many jobs at once as its concurrency, and takes no more", async () => {
   const queue = openKit().queue("q");
@@ -58,19 +69,16 @@ test("a hint that overtakes the reply which found nothing is not slept through",
   const [producer, consumer] = openKits(2, { prefix });
   const queue = producer.queue("q");
   await use(queue);
-  const worker = consumer.queue("q").work(() => undefined);
-  await expect.poll(() => worker.alarm.rings > 0 && worker.line).toBe("empty");
+  consumer.queue("q").work(() => undefined);
+  await untilAsleep(producer, prefix);
+  await untilHeard(consumer, producer);
 
-  const slow = gate();
-  holdReplies(consumer, (_, script) => script === exchange && slow.wait());
+  const slow = holdEmptyReply(consumer, 1);
   await queue.configure({ paused: false });
   await slow.entered;
-  const { rings } = worker.alarm;
   await queue.add(1);
-  await expect.poll(() => worker.alarm.rings).toBeGreaterThan(rings);
+  await untilHeard(consumer, producer);
   slow.open();
-  await nextTurn();
-  expect(worker.line).toBe("unknown");
   await untilCounts(queue, { completed: 1 });
 });
 
@@ -161,7 +169,7 @@ test("close lets a running job finish, and gives back the jobs that were on thei
   await queue.addMany(numbered(3));
   const [job, reply] = [gate(), gate()];
   let replies = 0;
-  holdReplies(kit, (_, script) => script === exchange && ++replies === 2 && reply.wait());
+  holdReplies(kit, (_, script) => script === reportAndReserve && ++replies === 2 && reply.wait());
   const worker = queue.work(job.wait, { concurrency: 2 });
   await Promise.all([job.entered, reply.entered]);
   const closed = worker.close();

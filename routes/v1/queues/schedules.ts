@@ -1,40 +1,58 @@
 import { z } from "zod";
 import { found } from "../../../src/express/problems.js";
+import type { ScheduleDefinition } from "../../../src/queue/index.js";
 import { Reply, route } from "../../http/route.js";
 import { AnyJson, Instant, PageQuery, pageOf } from "../../http/schemas.js";
 import {
   jobOptionFields,
   QueueItemPath,
   QueuePath,
+  ranged,
   storedOptionFields,
   storedOptionsExample,
 } from "./schemas.js";
 
 const example = { cron: "0 9 * * MON", timeZone: "Europe/Istanbul", data: { dataset: "users" } };
 
+const ignored = { description: "Ignored, so that a schedule which was read can be sent back" };
+
 const Definition = z
   .strictObject({
     cron: z
       .string()
+      .optional()
       .meta({ description: "Five fields, or six with seconds first, or a name such as `@daily`" }),
     timeZone: z.string().optional().meta({ description: "An IANA name. Default `UTC`" }),
+    everyMs: ranged("everyMs", "The time between runs, in place of `cron`").nullable(),
+    overlap: z.boolean().optional().meta({ description: "False skips a run while the last is unfinished" }),
     data: AnyJson.optional(),
     ...jobOptionFields,
+    id: z.string().optional().meta(ignored),
+    nextRunAt: z.string().optional().meta(ignored),
   })
   .meta({ id: "ScheduleDefinition", example });
 
 const Schedule = z
   .object({
     id: z.string(),
-    cron: z.string(),
+    cron: z.string().meta({ description: "Empty for an interval" }),
     timeZone: z.string(),
+    everyMs: z.int().nullable(),
+    overlap: z.boolean(),
     data: AnyJson,
     ...storedOptionFields,
     nextRunAt: Instant,
   })
   .meta({
     id: "Schedule",
-    example: { id: "weekly", ...example, ...storedOptionsExample, nextRunAt: "2026-01-05T06:00:00.000Z" },
+    example: {
+      id: "weekly",
+      ...example,
+      everyMs: null,
+      overlap: true,
+      ...storedOptionsExample,
+      nextRunAt: "2026-01-05T06:00:00.000Z",
+    },
   });
 
 const one = { path: "/queues/{name}/schedules/{id}", params: QueueItemPath };
@@ -69,10 +87,14 @@ export const queueScheduleRoutes = [
       "Each run adds one job, however many instances there are. " +
       "The runs that were missed while none was up add one job between them.",
     body: Definition,
+    keepDigits: ["data"],
+    audit: true,
     replies: { 200: Schedule, 201: Schedule },
     errors: ["OUT_OF_RANGE"],
     handle: async ({ kit, params, body }) => {
-      const { created, schedule } = await kit.queue(params.name).schedules.set(params.id, body);
+      const { created, schedule } = await kit
+        .queue(params.name)
+        .schedules.set(params.id, body as ScheduleDefinition);
       return new Reply(created ? 201 : 200, schedule);
     },
   }),

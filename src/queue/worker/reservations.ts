@@ -1,12 +1,16 @@
-import type { ModuleContext } from "../redis/context.js";
-import { Wakeup } from "../redis/wakeup.js";
-import { CorralError, isRedisOutage } from "../support/errors.js";
-import type { ReservedJob } from "./job.js";
-import type { QueueKeys } from "./keys.js";
-import { type Exchanged, type Leases, type Order, tokenOf } from "./leases.js";
-import { DEFAULTS, MAX_LONG_POLLS, RETRY_MS } from "./limits.js";
-import { decodeJob, FIRST_RUN, option } from "./records.js";
-import type { Scheduler } from "./scheduler.js";
+import { Wakeup } from "../../redis/wakeup.js";
+import { checkOptionNames } from "../../support/checks.js";
+import { CorralError, isRedisOutage } from "../../support/errors.js";
+import type { QueueContext } from "../context.js";
+import type { DueTimers } from "../due-timers.js";
+import type { ReservedJob } from "../job.js";
+import { DEFAULTS, MAX_LONG_POLLS, RETRY_MS } from "../limits.js";
+import { option } from "../options.js";
+import { decodeJob } from "../store/describe.js";
+import type { QueueKeys } from "../store/keys.js";
+import { decodeHolder, firstRun } from "../store/run.js";
+import { tokenOf } from "./lease-calls.js";
+import type { JobRequest, Leased, Leases } from "./leases.js";
 
 export interface ReserveOptions {
   /** The most jobs to take: 1 by default, 1,000 at most. */
@@ -20,8 +24,8 @@ export interface ReserveOptions {
 }
 
 interface Poll {
-  order: Order;
-  end(outcome?: Exchanged | Error): void;
+  request: JobRequest;
+  end(outcome?: Leased | Error): void;
 }
 
 /** One queue's long polls, oldest first. Only the first asks Redis, so a hint costs one call, not one each. */
@@ -39,12 +43,13 @@ export class Reservations {
   private closed = false;
 
   constructor(
-    private readonly context: ModuleContext,
+    private readonly context: QueueContext,
     private readonly leases: Leases,
-    private readonly scheduler: Scheduler,
+    private readonly scheduleTimers: DueTimers,
   ) {}
 
   async reserve<Data>(keys: QueueKeys, options: ReserveOptions): Promise<ReservedJob<Data>[]> {
+    checkOptionNames(options, ["count", "leaseMs", "waitMs", "signal"]);
     const count = option("count", options.count, 1);
     const leaseMs = option("leaseMs", options.leaseMs, DEFAULTS.leaseMs);
     const waitMs = option("waitMs", options.waitMs, 0);
@@ -52,15 +57,15 @@ export class Reservations {
     if (this.closed) throw new CorralError("CLOSED", "the toolkit is closing, and hands out no more jobs.");
     if (signal?.aborted) return [];
 
-    const order = { count, leaseMs, suspects: count, wantsHint: false };
+    const request = { count, leaseMs, lastChances: count, willSleep: false };
     const isWanted = () => !signal?.aborted && !this.closed;
-    let taken: Exchanged | undefined = await this.take(keys, order, isWanted);
-    if (taken.ids.length === 0 && (taken.scheduleInMs ?? 1) <= 0) {
-      await this.scheduler.fire(keys);
-      taken = await this.take(keys, order, isWanted);
+    let taken: Leased | undefined = await this.take(keys, request, isWanted);
+    if (taken.ids.length === 0 && (taken.dues?.[0] ?? 1) <= 0) {
+      await this.scheduleTimers.run(keys);
+      taken = await this.take(keys, request, isWanted);
     }
     if (taken.ids.length === 0 && waitMs > 0 && isWanted()) {
-      taken = await this.wait(keys, { ...order, wantsHint: true }, waitMs, signal);
+      taken = await this.wait(keys, { ...request, willSleep: true }, waitMs, signal);
     }
     return taken ? toJobs(taken) : [];
   }
@@ -71,8 +76,8 @@ export class Reservations {
     await Promise.allSettled(this.underWay);
   }
 
-  private take(keys: QueueKeys, order: Order, isWanted: () => boolean, deliver?: Poll["end"]) {
-    const taking = this.leases.exchange(keys, [], order).then(async (taken) => {
+  private take(keys: QueueKeys, request: JobRequest, isWanted: () => boolean, deliver?: Poll["end"]) {
+    const taking = this.leases.reportAndReserve(keys, [], request).then(async (taken) => {
       if (taken.ids.length === 0) return taken;
       if (isWanted()) {
         deliver?.(taken);
@@ -85,16 +90,16 @@ export class Reservations {
     return taking.finally(() => this.underWay.delete(taking));
   }
 
-  private wait(keys: QueueKeys, order: Order, waitMs: number, signal: AbortSignal | undefined) {
+  private wait(keys: QueueKeys, request: JobRequest, waitMs: number, signal: AbortSignal | undefined) {
     if (this.pollCount >= MAX_LONG_POLLS) {
       throw new CorralError("BUSY", `${MAX_LONG_POLLS} calls already wait for jobs here. Try again shortly.`);
     }
     const line = this.lines.get(keys.name) ?? this.openLine(keys);
-    return new Promise<Exchanged | undefined>((resolve, reject) => {
+    return new Promise<Leased | undefined>((resolve, reject) => {
       const giveUp = () => poll.end();
       const timer = setTimeout(giveUp, waitMs);
       const poll: Poll = {
-        order,
+        request,
         end: (outcome) => {
           if (!line.polls.delete(poll)) return;
           this.pollCount--;
@@ -115,7 +120,7 @@ export class Reservations {
   }
 
   private openLine(keys: QueueKeys): Line {
-    const wakeup = new Wakeup(this.context, keys.wakeChannel, () => void this.serve(keys, line));
+    const wakeup = new Wakeup(this.context, keys.channel("wake"), () => void this.serve(keys, line));
     const line: Line = { polls: new Set(), wakeup, isServing: false };
     this.lines.set(keys.name, line);
     return line;
@@ -127,10 +132,10 @@ export class Reservations {
     const { polls, wakeup } = line;
     while (polls.size > 0) {
       const [poll] = polls as unknown as [Poll];
-      const rings = wakeup.count;
+      const hintsBefore = wakeup.count;
       try {
-        const { sleepMs } = await this.take(keys, poll.order, () => polls.has(poll), poll.end);
-        if (sleepMs === null || rings !== wakeup.count) continue;
+        const { sleepMs } = await this.take(keys, poll.request, () => polls.has(poll), poll.end);
+        if (sleepMs === null || hintsBefore !== wakeup.count) continue;
         wakeup.wakeIn(sleepMs);
         break;
       } catch (error) {
@@ -145,9 +150,11 @@ export class Reservations {
   }
 }
 
-function toJobs<Data>({ ids, records, runs, leaseEnd, secret }: Exchanged): ReservedJob<Data>[] {
+function toJobs<Data>({ ids, records, earlierRuns, holder }: Leased): ReservedJob<Data>[] {
+  const { startedAt = 0, leaseMs } = decodeHolder(holder);
   return ids.map((id, index) => {
-    const job = decodeJob([id, records[index] as string, runs[index] ?? FIRST_RUN, leaseEnd]);
-    return { ...job, token: tokenOf(secret, id) } as ReservedJob<Data>;
+    const [run, history] = earlierRuns[index] ?? [firstRun(holder), null];
+    const job = decodeJob([id, records[index] as string, run, startedAt + leaseMs, history]);
+    return Object.assign(job, { token: tokenOf(holder, id) }) as ReservedJob<Data>;
   });
 }

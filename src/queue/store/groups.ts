@@ -1,0 +1,201 @@
+// Groups share five keys, whatever their number. One that may start a job has a turn in `groupTurns`. One
+// that waits for a time is in `groupTimers`. One at its concurrency is in neither, and so costs nothing.
+import { lua } from "../../redis/script.js";
+import { MAX_ITEMS } from "../../support/checks.js";
+import type { JobRateLimit } from "../job.js";
+import { RANGES } from "../limits.js";
+import { isOnLastChance } from "./commit.js";
+import { optionsOf } from "./jobs.js";
+import { countInMeta, prefixOf, setMeta, whole, write } from "./queue-state.js";
+import { countStarts, recentStarts, startsLeft } from "./rate.js";
+
+/** A field of the hash `groups`, as JSON. */
+export interface StoredGroup {
+  waiting: number;
+  delayed: number;
+  active: number;
+  concurrency?: number;
+  rateLimit?: JobRateLimit;
+  paused?: true;
+  heldUntil?: number;
+  starts?: [time: number, count: number][];
+  /** With a concurrency of 1: the job that has begun and is between two runs. No other may start. */
+  begun?: { id: string; state: "waiting" | "delayed" };
+  turn?: number;
+  timerAt?: number;
+}
+
+/** In a group's line, the rank stands between the group and the id. */
+const RANK = { lastChance: "0", begun: "1", byPriority: "2" };
+
+/** Reads a group once in a script, and has `saveGroups` look at it again. */
+export const touchGroup = lua(
+  [],
+  `
+local function touchGroup(queue, name)
+  local group = queue.groups[name]
+  if not group then
+    local json = redis.call('HGET', queue.keys.groups, name)
+    group = json and cjson.decode(json) or {waiting = 0, delayed = 0, active = 0}
+    queue.groups[name], queue.steps = group, queue.steps + 1
+    queue.storedGroups[name] = {exists = json and true, turn = group.turn, timerAt = group.timerAt}
+  end
+  local stored = queue.storedGroups[name]
+  if not stored.isTouched then stored.isTouched, queue.touchedGroups[#queue.touchedGroups + 1] = true, name end
+  return group
+end`,
+);
+
+const limitsOf = lua(
+  [],
+  `
+local function limitsOf(queue, group)
+  local meta = queue.meta
+  return group.concurrency or tonumber(meta.groupConcurrency),
+    group.rateLimit or meta.groupRateLimit and cjson.decode(meta.groupRateLimit)
+end`,
+);
+
+/** When the group may start its next job: 0 for now, and nil if time alone will not bring that. */
+export const nextStartOf = lua(
+  [limitsOf, recentStarts, startsLeft],
+  `
+local function nextStartOf(queue, group)
+  local concurrency, rate = limitsOf(queue, group)
+  if group.waiting == 0 or group.paused or concurrency and group.active >= concurrency then return nil end
+  if concurrency == 1 and group.begun and group.begun.state ~= 'waiting' then return nil end
+  local at = group.heldUntil or 0
+  if rate then at = math.max(at, select(2, startsLeft(recentStarts(group.starts, rate), rate)) or 0) end
+  return at > now() and at or 0
+end`,
+);
+
+/** Decides where a group belongs, after anything has changed. Gives whether it must still be stored. */
+const placeGroup = lua(
+  [limitsOf, nextStartOf, recentStarts, countInMeta],
+  `
+local function placeGroup(queue, group)
+  local _, rate = limitsOf(queue, group)
+  local recent = rate and recentStarts(group.starts, rate)
+  group.starts = recent and #recent > 0 and recent or nil
+  if group.heldUntil and group.heldUntil <= now() then group.heldUntil = nil end
+
+  local startsAt = nextStartOf(queue, group)
+  group.turn = startsAt == 0 and (group.turn or countInMeta(queue, 'lastTurn', 1)) or nil
+  group.timerAt = startsAt ~= 0 and startsAt or nil
+  if group.waiting + group.delayed + group.active > 0 then return true end
+
+  -- An empty group is kept until its starts and its hold no longer count, or a new job would escape them.
+  if group.starts then group.timerAt = recent[#recent][1] + rate.windowMs + 1 end
+  if group.heldUntil then group.timerAt = math.max(group.timerAt or 0, group.heldUntil) end
+  return group.timerAt or group.concurrency or group.rateLimit or group.paused
+end`,
+);
+
+const rescore = lua(
+  [write, whole],
+  `
+local function rescore(queue, key, name, before, after)
+  if after == before then return end
+  if after then write(queue, 'ZADD', key, whole(after), name) else write(queue, 'ZREM', key, name) end
+end`,
+);
+
+export const saveGroups = lua(
+  [placeGroup, rescore, write],
+  `
+local function saveGroups(queue)
+  local keys = queue.keys
+  for _, name in ipairs(queue.touchedGroups) do
+    local group, stored = queue.groups[name], queue.storedGroups[name]
+    local exists = placeGroup(queue, group) and true
+    if exists then write(queue, 'HSET', keys.groups, name, cjson.encode(group))
+    else write(queue, 'HDEL', keys.groups, name) end
+    rescore(queue, keys.groupNames, name, stored.exists and 0 or nil, exists and 0)
+    rescore(queue, keys.groupTurns, name, stored.turn, group.turn)
+    rescore(queue, keys.groupTimers, name, stored.timerAt, group.timerAt)
+    if group.turn and not stored.turn then queue.hasWork = true end
+    if group.timerAt and group.timerAt ~= stored.timerAt then queue.hasTimer = true end
+    stored.exists, stored.turn, stored.timerAt, stored.isTouched = exists, group.turn, group.timerAt, false
+  end
+  queue.touchedGroups = {}
+end`,
+);
+
+/** Counts follow the transitions, and a lapsed lease is one, so a crash cannot leak a slot. */
+export const followGroup = lua(
+  [touchGroup, limitsOf, countStarts],
+  `
+local function followGroup(queue, job, from, name)
+  local to = job.state
+  if (from == 'completed' or from == 'dead') and to == 'removed' then return end
+  local group = touchGroup(queue, name)
+  if group[from] then group[from] = math.max(group[from] - 1, 0) end
+  if group[to] then group[to] = group[to] + 1 end
+
+  local concurrency, rate = limitsOf(queue, group)
+  if rate and to == 'active' and job.isStarting then group.starts = countStarts(group.starts, rate, 1) end
+  local isBegun = group.begun and group.begun.id == job.id or not group.begun and from == 'active' and concurrency == 1
+  if isBegun then group.begun = (to == 'waiting' or to == 'delayed') and {id = job.id, state = to} or nil end
+end`,
+);
+
+const rankOf = lua(
+  [],
+  `
+local function rankOf(priority) return string.format('${RANK.byPriority}%07d', ${RANGES.priority[1]} - priority) end`,
+);
+
+/** The job's member of `groupLines`. */
+export const placeInGroup = lua(
+  [optionsOf, touchGroup, isOnLastChance, rankOf, prefixOf],
+  `
+local function placeInGroup(queue, job)
+  local options = optionsOf(queue, job)
+  local begun = touchGroup(queue, options.group).begun
+  local rank = isOnLastChance(job, options) and '${RANK.lastChance}'
+    or begun and begun.id == job.id and '${RANK.begun}' or rankOf(options.priority)
+  return prefixOf(options.group) .. rank .. job.id
+end`,
+);
+
+/** Whether it was there. */
+export const leaveGroupLine = lua(
+  [optionsOf, rankOf, prefixOf],
+  `
+local function leaveGroupLine(queue, job)
+  local options = optionsOf(queue, job)
+  if not options.group then return false end
+  local prefix = prefixOf(options.group)
+  return redis.call('ZREM', queue.keys.groupLines, prefix .. rankOf(options.priority) .. job.id,
+    prefix .. '${RANK.lastChance}' .. job.id, prefix .. '${RANK.begun}' .. job.id) > 0
+end`,
+);
+
+/** The member of a group's next job, its id, and whether it is on its last chance. */
+export const firstInGroup = lua(
+  [prefixOf],
+  `
+local function firstInGroup(queue, name)
+  local prefix = prefixOf(name)
+  local member = redis.call('ZRANGE', queue.keys.groupLines, '[' .. prefix, '(' .. prefix .. ':', 'BYLEX', 'LIMIT', '0', '1')[1]
+  if member then return member, member:sub(-16), member:sub(#prefix + 1, #prefix + 1) == '${RANK.lastChance}' end
+end`,
+);
+
+/** Looks again at the groups whose time has come, and at all after a change of settings. Gives whether more are left. */
+export const sweepGroups = lua(
+  [touchGroup, setMeta, whole],
+  `
+local function sweepGroups(queue)
+  local keys, from = queue.keys, queue.meta.regroupFrom
+  local due = redis.call('ZRANGEBYSCORE', keys.groupTimers, '-inf', whole(now()), 'LIMIT', '0', '${MAX_ITEMS}')
+  for _, name in ipairs(due) do touchGroup(queue, name) end
+  if from then
+    local names = redis.call('ZRANGE', keys.groupNames, from, '+', 'BYLEX', 'LIMIT', '0', '${MAX_ITEMS}')
+    for _, name in ipairs(names) do touchGroup(queue, name) end
+    setMeta(queue, 'regroupFrom', #names == ${MAX_ITEMS} and '(' .. names[#names] or nil)
+  end
+  return #due == ${MAX_ITEMS} or queue.meta.regroupFrom ~= nil
+end`,
+);

@@ -1,0 +1,182 @@
+// The scripts of a consumer.
+import { lua, script } from "../../redis/script.js";
+import { SLOW_POLL_MS } from "../limits.js";
+import { commit, type Dues, flush } from "./commit.js";
+import { describe, type StoredJob } from "./describe.js";
+import { findJob, jobWithRun } from "./jobs.js";
+import { WORKING_KEYS } from "./keys.js";
+import type { StoredHistory } from "./notes.js";
+import { whole, write } from "./queue-state.js";
+import { applyReport } from "./report.js";
+import { readHolder, readRun, writeHolder, writeRun } from "./run.js";
+import { roomToStart, takeJobs } from "./select.js";
+import { flushAndTrim, sweep } from "./sweep.js";
+import { openTiedQueue } from "./ties.js";
+
+/** A job that has run before brings its run and its history. */
+export type EarlierRun = [run: string, history: StoredHistory | null];
+
+/** How long a consumer that found too little may sleep, if no hint comes. */
+const sleepMsOf = lua(
+  [roomToStart],
+  `
+local function sleepMsOf(queue)
+  local keys, _, reopensAt = queue.keys, roomToStart(queue)
+  local wakeAt = math.min(now() + ${SLOW_POLL_MS}, reopensAt or math.huge)
+  for _, set in ipairs({keys.delayed, keys.active, queue.meta.hasGroups and keys.groupTimers}) do
+    wakeAt = math.min(wakeAt, tonumber(redis.call('ZRANGE', set, '0', '0', 'WITHSCORES')[2]) or wakeAt)
+  end
+  return wakeAt - now()
+end`,
+);
+
+/**
+ * Redis keeps up to 128 short members in a flat list that each insert walks, which took a third of a reserve's
+ * time. One long member turns it into a skip list, and it stays so.
+ */
+const flushManyLeases = lua(
+  [write, flush],
+  `
+local function flushManyLeases(queue)
+  local long = string.rep('-', 65)
+  write(queue, 'ZADD', queue.keys.active, '0', long)
+  flush(queue)
+  redis.call('ZREM', queue.keys.active, long)
+end`,
+);
+
+/**
+ * Applies a consumer's reports, then leases it up to `count` jobs. `reports` is JSON:
+ * `[ids, [holder, kind, value, details, ...]]`. `sleepMs` is null unless asking again would bring no more.
+ */
+export const reportAndReserve = script<
+  [
+    channelRoot: string,
+    reports: string,
+    count: number,
+    secret: string,
+    leaseMs: number,
+    lastChances: number,
+    sleeps: 0 | 1,
+  ],
+  [
+    dues: Dues,
+    marks: string,
+    sleepMs?: number | null,
+    holder?: string,
+    lastChanceId?: string | null,
+    ids?: string[],
+    records?: string[],
+    earlierRuns?: (EarlierRun | null)[],
+  ]
+>(
+  `#!lua flags=allow-oom
+  local queue, count, secret, leaseMs = openTiedQueue(keys, ARGV[1]), tonumber(ARGV[3]), ARGV[4], tonumber(ARGV[5])
+  local lastChances, sleeps = tonumber(ARGV[6]), ARGV[7] == '1'
+
+  -- Reports go before the sweep, so a worker that is back from an outage keeps its leases.
+  local marks, reported, words = {}, unpack(cjson.decode(ARGV[2]))
+  if #reported > 0 then
+    for i, run in ipairs(redis.call('HMGET', keys.runs, unpack(reported))) do
+      local job, at = jobWithRun(queue, reported[i], run), 4 * i
+      marks[i] = applyReport(queue, job, words[at - 3], words[at - 2], words[at - 1], words[at])
+    end
+    flushAndTrim(queue)
+  end
+  if count == 0 then return {commit(queue), table.concat(marks)} end
+
+  local isBehind = sweep(queue)
+  flushAndTrim(queue)
+  local request = {
+    count = count, lastChances = lastChances, holder = writeHolder(secret, leaseMs), leaseEnd = whole(now() + leaseMs),
+  }
+  local jobs, ranOut = takeJobs(queue, request)
+  local ids, records, earlierRuns = {}, {}, {}
+  for i, job in ipairs(jobs) do
+    ids[i], records[i], earlierRuns[i] = job.id, job.record, not job.isFirstRun and {writeRun(job), job.history}
+  end
+  if #jobs >= 16 then flushManyLeases(queue) else flush(queue) end
+
+  local sleepMs = false
+  if ranOut then
+    -- What this caller could not take, no other can, but for a job on its last chance.
+    if request.lastChances > 0 then queue.hasWork = false end
+    queue.callerSleeps, sleepMs = sleeps, isBehind and 0 or sleeps and sleepMsOf(queue) or ${SLOW_POLL_MS}
+  end
+  return {commit(queue), table.concat(marks), sleepMs, request.holder, request.lastChanceId or false, ids, records, earlierRuns}
+`,
+  {
+    keys: WORKING_KEYS,
+    uses: [
+      openTiedQueue,
+      jobWithRun,
+      applyReport,
+      flushAndTrim,
+      sweep,
+      takeJobs,
+      writeHolder,
+      writeRun,
+      whole,
+      flushManyLeases,
+      sleepMsOf,
+      commit,
+    ],
+  },
+);
+
+/** Applies one report, and if asked gives the job as that left it, even if retention drops it at once. */
+export const reportOne = script<
+  [
+    channelRoot: string,
+    id: string,
+    holder: string,
+    kind: string,
+    value: string,
+    details: string,
+    wantsJob: 0 | 1,
+  ],
+  [dues: Dues, mark: string, job: StoredJob | null]
+>(
+  `#!lua flags=allow-oom
+  local queue, id, holder, kind, value, details, wantsJob = openTiedQueue(keys, ARGV[1]), unpack(ARGV, 2)
+  local mark = applyReport(queue, findJob(queue, id), holder, kind, value, cjson.decode(details))
+  flush(queue)
+  local job = wantsJob == '1' and describe(queue, id)
+  flushAndTrim(queue)
+  return {commit(queue), mark, job}
+`,
+  { keys: WORKING_KEYS, uses: [openTiedQueue, applyReport, findJob, describe, flushAndTrim, commit] },
+);
+
+/** One step of a search for the jobs leased under some secrets. */
+export const findLeased = script<
+  [cursor: string, ...secrets: string[]],
+  [cursor: string, leases: [id: string, holder: string][]]
+>(
+  `#!lua flags=no-writes
+  local wanted, leases = {}, {}
+  for i = 2, #ARGV do wanted[ARGV[i]] = true end
+  local cursor, found = unpack(redis.call('ZSCAN', keys.active, ARGV[1], 'COUNT', 500))
+  for i = 1, #found, 2 do
+    local holder = readRun(redis.call('HGET', keys.runs, found[i])).holder
+    if wanted[readHolder(holder).secret] then leases[#leases + 1] = {found[i], holder} end
+  end
+  return {cursor, leases}
+`,
+  { keys: WORKING_KEYS, uses: [readRun, readHolder] },
+);
+
+/** Has the job's outcome published for a while, and reads its run. Null if there is no such job. */
+export const awaitJob = script<[id: string], string | null>(
+  `#!lua flags=allow-oom
+  local id = ARGV[1]
+  if redis.call('HEXISTS', keys.jobs, id) == 0 then return false end
+  -- See tellWaiters for the fraction.
+  local earlier = tonumber(redis.call('HGET', keys.meta, 'awaitedUntil'))
+  if earlier and earlier % 1 == 0 then redis.call('HSET', keys.meta, 'allAwaitedUntil', whole(earlier)) end
+  redis.call('HSET', keys.meta, 'awaitedUntil', whole(now() + ${3 * SLOW_POLL_MS}) .. '.5', 'hasNotes', '1')
+  redis.call('HSET', keys.notes, id .. ':awaited', '')
+  return redis.call('HGET', keys.runs, id) or ''
+`,
+  { keys: WORKING_KEYS, uses: [whole] },
+);

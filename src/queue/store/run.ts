@@ -1,0 +1,117 @@
+// A job's run tells of its latest attempt: "mark attempts holder\nprogress\noutcome\nextras". The outcome is
+// a result or an error. `extras` is JSON, and is left out if there are none. A job has no run until something
+// happens to it. The holder is "secret_startedAt_leaseMs", or a bare secret from an earlier release.
+import { lua } from "../../redis/script.js";
+import type { JobState } from "../job.js";
+import { DEFAULTS } from "../limits.js";
+
+export const MARK = {
+  active: "a",
+  completed: "c",
+  /** Failed, and to be tried again. */
+  failed: "f",
+  failedForGood: "F",
+  /** The lease ran out. Its holder can still finish the job, until another takes it. */
+  lapsed: "l",
+  lapsedForGood: "L",
+  /** To run again at no cost: given back, asleep or retried. */
+  released: "r",
+} as const;
+
+/** The other marks belong to waiting and delayed jobs alike. */
+const STATE_OF_MARK: Record<string, JobState> = {
+  [MARK.active]: "active",
+  [MARK.completed]: "completed",
+  [MARK.failedForGood]: "dead",
+  [MARK.lapsedForGood]: "dead",
+};
+
+interface RunExtras {
+  cancelled?: true;
+  /** It is dead because a child is. */
+  diedOfChild?: true;
+  completedChildren?: number;
+  failedChildren?: number;
+  freeRetries?: number;
+  /** The lines of this attempt's log that have arrived, so that a repeated report adds none twice. */
+  logged?: number;
+}
+
+export interface Run {
+  state: JobState | undefined;
+  attempts: number;
+  startedAt: number | undefined;
+  progressJson: string;
+  resultJson: string;
+  error: string | null;
+  extras: RunExtras;
+}
+
+export function decodeRun(run: string): Run {
+  const [head = "", progressJson = "", outcome = "", extras] = run.split("\n");
+  const [mark = "", attempts, holder = ""] = head.split(" ");
+  const isCompleted = mark === MARK.completed;
+  return {
+    state: STATE_OF_MARK[mark],
+    attempts: Number(attempts),
+    startedAt: decodeHolder(holder).startedAt,
+    progressJson,
+    resultJson: isCompleted ? outcome : "",
+    error: isCompleted || !outcome ? null : JSON.parse(outcome),
+    extras: extras ? JSON.parse(extras) : {},
+  };
+}
+
+export function decodeHolder(holder: string): { startedAt: number | undefined; leaseMs: number } {
+  const [, startedAt, leaseMs = DEFAULTS.leaseMs] = holder.split("_").map(Number);
+  return { startedAt, leaseMs };
+}
+
+export function firstRun(holder: string): string {
+  return `${MARK.active} 1 ${holder}\n\n`;
+}
+
+const stateOfMark = Object.entries(STATE_OF_MARK).map(([mark, state]) => `${mark} = '${state}'`);
+
+export const stateOfRun = lua(
+  [],
+  `
+local STATE_OF_MARK = {${stateOfMark.join(", ")}}
+local function stateOfRun(run) return run and STATE_OF_MARK[run:sub(1, 1)] end`,
+);
+
+export const readRun = lua(
+  [stateOfRun],
+  `
+local function readRun(run)
+  local mark, attempts, holder, progress, outcome, extras = run:match('^(%a) (%d+) (%S*)\\n([^\\n]*)\\n([^\\n]*)\\n?(.*)')
+  return {
+    text = run, state = stateOfRun(run),
+    mark = mark, attempts = attempts, holder = holder, progress = progress, outcome = outcome, extras = extras,
+  }
+end`,
+);
+
+export const writeRun = lua(
+  [],
+  `
+local function writeRun(job)
+  local run = job.mark .. ' ' .. job.attempts .. ' ' .. job.holder .. '\\n' .. job.progress .. '\\n' .. job.outcome
+  return next(job.extras) and run .. '\\n' .. cjson.encode(job.extras) or run
+end`,
+);
+
+export const writeHolder = lua(
+  [],
+  `
+local function writeHolder(secret, leaseMs) return string.format('%s_%d_%d', secret, now(), leaseMs) end`,
+);
+
+export const readHolder = lua(
+  [],
+  `
+local function readHolder(holder)
+  local secret, startedAt, leaseMs = holder:match('^([^_]*)_?(%d*)_?(%d*)')
+  return {secret = secret, startedAt = tonumber(startedAt), leaseMs = tonumber(leaseMs) or ${DEFAULTS.leaseMs}}
+end`,
+);
