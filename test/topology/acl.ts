@@ -8,7 +8,8 @@ import { startShop } from "../support/shop.js";
 import { openKit } from "../support/stores.js";
 
 const page = readFileSync(join(ROOT, "docs/production.md"), "utf8");
-export const RULE = /^ACL SETUSER corral ([^`]+)/m.exec(page)[1].trim().split(/\s+/);
+export const ruleIn = (text: string) => /^ACL SETUSER corral ([^`]+)/m.exec(text)[1].trim().split(/\s+/);
+export const RULE = ruleIn(page);
 
 /** What the page says to add, in the row that starts with `use`. */
 export function addedFor(use: string) {
