@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import cors from "cors";
 import { CorralError } from "../../src/support/errors.js";
+import { type Field, Head } from "./head.js";
 
 /** What helmet sets by default, with a stricter content policy, and without HSTS. */
 const SECURITY_HEADERS = Object.entries({
@@ -45,7 +46,7 @@ export interface HeaderOptions {
 /** The headers of every reply. They are set for each route, so that an app which mounts Corral keeps its own. */
 export class CommonHeaders {
   private readonly crossOrigin: ReturnType<typeof cors> | undefined;
-  private fixed: [name: string, value: string][];
+  private fixed: Field[];
 
   constructor(private readonly options: HeaderOptions) {
     this.crossOrigin = allowOrigins(options.corsOrigins ?? []);
@@ -56,10 +57,11 @@ export class CommonHeaders {
     this.fixed = withHsts(this.options.hsts ?? false);
   }
 
-  set(req: IncomingMessage, res: ServerResponse): void {
-    res.removeHeader("X-Powered-By");
-    for (const [name, value] of this.fixed) res.setHeader(name, value);
+  begin(req: IncomingMessage, res: ServerResponse, requestId: string): Head {
     if (req.method !== "OPTIONS") this.crossOrigin?.(req, res, doNothing);
+    const head = new Head(res, this.fixed);
+    head.setHeader("X-Request-Id", requestId);
+    return head;
   }
 
   /** Gives false, and leaves the request alone, unless it is a preflight and some origin is listed. */
@@ -72,7 +74,7 @@ export class CommonHeaders {
 
 function doNothing(): void {}
 
-function withHsts(hsts: boolean | string): [string, string][] {
+function withHsts(hsts: boolean | string): Field[] {
   if (hsts === false) return SECURITY_HEADERS;
   const value = hsts === true ? USUAL_HSTS : hsts;
   if (!/^max-age=\d+(; ?(includeSubDomains|preload))*$/i.test(value)) {

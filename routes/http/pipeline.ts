@@ -8,6 +8,7 @@ import { readJson } from "./body.js";
 import { ANONYMOUS } from "./callers.js";
 import type { CommonHeaders } from "./common-headers.js";
 import type { Guard } from "./guard.js";
+import type { Head } from "./head.js";
 import type { Identity } from "./identity.js";
 import { readIdempotencyKey, validate, validateBody, warnOfIgnoredInput } from "./input.js";
 import { clientLeft, type LongCalls } from "./long-calls.js";
@@ -35,7 +36,17 @@ export interface PipelineParts {
  * It works on Node's own request and reply, so it runs with Express before it or without.
  */
 export class Pipeline {
-  constructor(private readonly parts: PipelineParts) {}
+  /** What every call inherits. */
+  private readonly shared: object;
+
+  constructor(private readonly parts: PipelineParts) {
+    this.shared = {
+      ...parts.services,
+      get res() {
+        return (this as AnyCall).head.release();
+      },
+    };
+  }
 
   /** Gives false, and leaves the request alone, if the path is not one of the service's. */
   handle(req: IncomingMessage, res: ServerResponse): boolean {
@@ -48,7 +59,7 @@ export class Pipeline {
   /** Answers a request that reached no route. */
   refuse(req: IncomingMessage, res: ServerResponse, error: unknown): void {
     const requestId = requestIdOf(req);
-    if (!res.headersSent) this.setHeaders(req, res, requestId);
+    if (!res.headersSent) this.parts.headers.begin(req, res, requestId).release();
     this.fail(res, error, requestId, "none");
   }
 
@@ -67,59 +78,56 @@ export class Pipeline {
 
   /** Never rejects. */
   private async serve(match: Match, req: IncomingMessage, res: ServerResponse): Promise<void> {
-    const { services, log } = this.parts;
+    const { services, headers, log } = this.parts;
     const { endpoint } = match;
     const { name, usualStatus, route } = endpoint;
     const startedAt = performance.now();
     const requestId = requestIdOf(req);
+    let head: Head | undefined;
     let call: AnyCall | undefined;
     try {
-      this.setHeaders(req, res, requestId);
-      call = await this.admit(match, req, res);
+      head = headers.begin(req, res, requestId);
+      call = await this.admit(match, req, res, head);
       if (call.preconditions && !route.conditional) call.preconditions.check(await this.tagAtPath(call));
       const answer = await route.handle(call);
-      if (!res.headersSent) send(res, answer instanceof Reply ? answer : new Reply(usualStatus, answer));
+      if (!res.headersSent) send(head, answer instanceof Reply ? answer : new Reply(usualStatus, answer));
       const durationMs = Math.round(performance.now() - startedAt);
       log.served({ requestId, route: name, status: res.statusCode, durationMs });
     } catch (error) {
+      head?.release();
       this.fail(res, error, requestId, name);
     }
     if (call) log.audit({ requestId, route: name, status: res.statusCode }, endpoint, call);
     services.metrics.observe(name, res.statusCode, performance.now() - startedAt);
   }
 
-  private setHeaders(req: IncomingMessage, res: ServerResponse, requestId: string): void {
-    res.setHeader("X-Request-Id", requestId);
-    this.parts.headers.set(req, res);
-  }
-
   /** Makes every check that comes before the handler, and gives what the handler needs. */
-  private async admit(match: Match, req: IncomingMessage, res: ServerResponse): Promise<AnyCall> {
-    const { services, identity, guard, access, longCalls } = this.parts;
+  private async admit(match: Match, req: IncomingMessage, res: ServerResponse, head: Head): Promise<AnyCall> {
+    const { identity, guard, access, longCalls } = this.parts;
     const { endpoint } = match;
     const { route } = endpoint;
     const isPublic = route.access === "public";
     const caller = route.unversioned && isPublic ? ANONYMOUS : await identity.of(req, route.access ?? "key");
-    if (!route.unversioned && caller.kind !== "key") await guard(caller, req, res);
+    if (!route.unversioned && caller.kind !== "key") await guard(caller, req, head);
     access.check(endpoint, caller, match.params, req);
-    if (!isPublic) res.setHeader("Cache-Control", "no-store");
+    if (!isPublic) head.setHeader("Cache-Control", "no-store");
 
     const bodySchema = route.body instanceof Media ? undefined : route.body;
-    const call: AnyCall = {
+    const call = {
+      __proto__: this.shared,
       params: (route.params && validate(route.params, match.params, "path")) as never,
       query: (route.query && validate(route.query, match.query, "query")) as never,
       body: bodySchema && validateBody(endpoint, bodySchema, await readJson(req, res)),
       caller,
       idempotencyKey: route.idempotent ? readIdempotencyKey(req, caller) : undefined,
       preconditions: route.method === "get" ? undefined : Preconditions.of(req),
-      maySee: (name) => caller.kind !== "key" || mayReach(endpoint, caller, name),
+      maySee: (name?: string) => caller.kind !== "key" || mayReach(endpoint, caller, name),
       permissions: endpoint.permissions,
       clientLeft: () => clientLeft(res),
       untilGone: () => longCalls.begin(res, caller),
       req,
-      res,
-      ...services,
-    };
+      head,
+    } satisfies Omit<AnyCall, keyof Services | "res"> & { __proto__: object } as unknown as AnyCall;
     // A body can take minutes to arrive.
     if (bodySchema && caller.kind === "key" && caller.stored && !(await caller.stored.isLive()))
       access.check(endpoint, ANONYMOUS, match.params, req);
@@ -135,7 +143,7 @@ export class Pipeline {
     if (!read) return null;
     if (!read.errors?.includes("NOT_FOUND")) return "";
     try {
-      await read.handle({ ...call, query: {} });
+      await read.handle(Object.create(call, { query: { value: {} } }));
       return "";
     } catch (error) {
       if (hasCode(error, "NOT_FOUND")) return null;
@@ -157,12 +165,6 @@ function requestIdOf(req: IncomingMessage): string {
   return typeof given === "string" && REQUEST_ID.test(given) ? given : randomUUID();
 }
 
-function send(res: ServerResponse, { status, body }: Reply<unknown>): void {
-  res.statusCode = status;
-  if (body === undefined) {
-    res.end();
-    return;
-  }
-  res.setHeader("Content-Type", "application/json; charset=utf-8");
-  res.end(Buffer.isBuffer(body) ? body : jsonText(body));
+function send(head: Head, { status, body }: Reply<unknown>): void {
+  head.send(status, body === undefined || Buffer.isBuffer(body) ? body : jsonText(body));
 }

@@ -4,6 +4,7 @@ import type { Toolkit } from "../../src/index.js";
 import type { Shop } from "../../src/shop/index.js";
 import type { AnyErrorCode } from "../../src/support/errors.js";
 import type { Caller } from "./callers.js";
+import type { Head } from "./head.js";
 import type { Metrics } from "./metrics.js";
 import type { Preconditions } from "./preconditions.js";
 import type { SessionCookies } from "./session-cookies.js";
@@ -39,6 +40,8 @@ export interface Call<Params, Query, Body> extends Services {
   /** For streams and long polls: a signal that also aborts when the service stops or the key is revoked. */
   untilGone(): AbortSignal;
   req: IncomingMessage;
+  /** The reply's headers. Setting them here is cheaper than on `res`. */
+  head: Head;
   res: ServerResponse;
 }
 

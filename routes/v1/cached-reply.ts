@@ -1,6 +1,7 @@
-import type { IncomingMessage, ServerResponse } from "node:http";
+import type { IncomingMessage } from "node:http";
 import { etagOfJson } from "../../src/shop/catalog/etag.js";
 import type { CachedJson } from "../../src/shop/index.js";
+import type { Head } from "../http/head.js";
 import { Reply } from "../http/route.js";
 
 /** Spread into a route that answers with `cachedReply`. */
@@ -26,7 +27,7 @@ const etags = new WeakMap<Buffer, string>();
 
 export function cachedReply(
   req: IncomingMessage,
-  res: ServerResponse,
+  head: Head,
   { body, outcome, ttlMs }: CachedJson,
 ): Reply<never> {
   let etag = etags.get(body);
@@ -35,13 +36,13 @@ export function cachedReply(
     etags.set(body, etag);
   }
   const isHit = outcome === "hit" || outcome === "stale";
-  res.setHeader("Cache-Status", isHit ? `corral; hit; ttl=${Math.floor(ttlMs / 1000)}` : FORWARDED[outcome]);
-  res.setHeader("ETag", etag);
+  head.setHeader("Cache-Status", isHit ? `corral; hit; ttl=${Math.floor(ttlMs / 1000)}` : FORWARDED[outcome]);
+  head.setHeader("ETag", etag);
   // Browsers may keep the page, but must ask before they use it. So may proxies, unless the pipeline
   // has marked the reply as one that needed a sign-in.
-  res.setHeader(
+  head.setHeader(
     "Cache-Control",
-    res.getHeader("Cache-Control") === "no-store" ? "private, no-cache" : "no-cache",
+    head.getHeader("Cache-Control") === "no-store" ? "private, no-cache" : "no-cache",
   );
   // Not req.fresh: it ignores the header beside Cache-Control: no-cache, which fetch adds to it.
   const known = req.headers["if-none-match"];

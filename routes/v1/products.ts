@@ -129,7 +129,7 @@ export const productRoutes: Route[] = [
     query: ProductQuery,
     replies: { 200: pageOf(ListedProduct), 304: null },
     errors: LOAD_ERRORS,
-    handle: async ({ shop, query, req, res }) => cachedReply(req, res, await shop.catalog.json.list(query)),
+    handle: async ({ shop, query, req, head }) => cachedReply(req, head, await shop.catalog.json.list(query)),
   }),
   route({
     ...cachedRead,
@@ -139,8 +139,8 @@ export const productRoutes: Route[] = [
     params: SkuPath,
     replies: { 200: Product, 304: null },
     errors: ["NOT_FOUND", ...LOAD_ERRORS],
-    handle: async ({ shop, params, req, res }) =>
-      cachedReply(req, res, found(await shop.catalog.json.get(params.sku), PRODUCT)),
+    handle: async ({ shop, params, req, head }) =>
+      cachedReply(req, head, found(await shop.catalog.json.get(params.sku), PRODUCT)),
   }),
   route({
     id: "putProduct",
@@ -202,7 +202,7 @@ export const productRoutes: Route[] = [
     query: PageQuery,
     replies: { 200: pageOf(Category), 304: null },
     errors: LOAD_ERRORS,
-    handle: async ({ shop, query, req, res }) =>
-      cachedReply(req, res, await shop.catalog.json.categories(query)),
+    handle: async ({ shop, query, req, head }) =>
+      cachedReply(req, head, await shop.catalog.json.categories(query)),
   }),
 ];

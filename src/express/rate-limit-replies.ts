@@ -7,8 +7,10 @@ const NOT_QUOTABLE = /[^ -~]|["\\%]/gu;
 
 const seconds = (ms: number): number => Math.ceil(ms / 1_000);
 
+type HeaderSetter = Record<"setHeader" | "appendHeader", (name: string, value: string) => unknown>;
+
 /** Tells the tightest limit. It appends, so that a request which passes several limiters hears of each. */
-export function setLimitHeaders(res: ServerResponse, policy: string, decision: RateLimitDecision): void {
+export function setLimitHeaders(res: HeaderSetter, policy: string, decision: RateLimitDecision): void {
   if (decision.fallback === "allow") return;
   const name = policy.replace(NOT_QUOTABLE, encodeURIComponent);
   res.appendHeader("RateLimit-Policy", `"${name}";q=${decision.limit};w=${seconds(decision.windowMs)}`);

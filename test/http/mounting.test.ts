@@ -28,6 +28,25 @@ test("the host decides on HSTS, and keeps the paths that are not Corral's", asyn
     expect((await host.get(path).expect(200, "mine")).headers["content-security-policy"]).toBeUndefined();
 });
 
+test("a reply has the same headers directly and behind a host, whose own headers stay", async () => {
+  const setOwn = (_req, res, next) => {
+    res.setHeader("RateLimit", '"host";r=1;t=1');
+    next();
+  };
+  const { url, signIn, kit } = await startApp();
+  const { cookie } = await signIn("ann");
+  const doors = [request(url), request(express().use(setOwn, corral({ kit, hsts: true })))];
+  for (const path of ["/v1/session", "/v1/queues", "/openapi.yaml"]) {
+    const [direct, hosted] = await Promise.all(doors.map((door) => door.get(path).set({ cookie })));
+    expect(direct.headers).toMatchObject({ "x-content-type-options": "nosniff" });
+    expect(direct.headers["content-length"]).toBe(hosted.headers["content-length"]);
+    expect(Object.keys(hosted.headers).sort()).toEqual(
+      Object.keys({ ...direct.headers, ratelimit: 1 }).sort(),
+    );
+    expect(hosted.headers.ratelimit).toMatch(path.startsWith("/v1") ? /^"host".*, "api"/ : /^"host"/);
+  }
+});
+
 test("the host's trust in proxies and its parsed body are used", async () => {
   const host = mounted({ rateLimit: { limit: 1 } }, express().set("trust proxy", true).use(express.json()));
   const from = (address: string) => host.get("/corral/v1/session").set("X-Forwarded-For", address);

@@ -1,6 +1,6 @@
-import type { ServerResponse } from "node:http";
 import { rateLimited, setLimitHeaders } from "../../../src/express/rate-limit-replies.js";
 import type { RateLimitDecision } from "../../../src/index.js";
+import type { Head } from "../../http/head.js";
 import { route } from "../../http/route.js";
 import {
   Attempt,
@@ -20,8 +20,8 @@ const replyHeaders = {
 };
 
 /** Sets the limit headers, and gives the reply to an admission. Throws the 429 of a refusal. */
-function admitted(res: ServerResponse, name: string, decision: RateLimitDecision) {
-  setLimitHeaders(res, name, decision);
+function admitted(head: Head, name: string, decision: RateLimitDecision) {
+  setLimitHeaders(head, name, decision);
   const { allowed, remaining, resetMs, fallback } = decision;
   if (!allowed) throw rateLimited(decision);
   return fallback
@@ -42,8 +42,8 @@ export const chargeRoutes = [
     replyHeaders,
     replies: { 200: Decision },
     errors: ["NOT_FOUND", "COST_TOO_HIGH", "BUSY"],
-    handle: async ({ kit, params: { name }, body, res }) =>
-      admitted(res, name, await kit.limiter(name).consume(body.subject, body.cost)),
+    handle: async ({ kit, params: { name }, body, head }) =>
+      admitted(head, name, await kit.limiter(name).consume(body.subject, body.cost)),
   }),
   route({
     id: "waitForLimit",
@@ -57,10 +57,10 @@ export const chargeRoutes = [
     replyHeaders,
     replies: { 200: Decision },
     errors: ["NOT_FOUND", "COST_TOO_HIGH", "BUSY", "WAIT_TIMEOUT", "CLOSED"],
-    handle: async ({ kit, params: { name }, body, res, untilGone }) => {
+    handle: async ({ kit, params: { name }, body, head, untilGone }) => {
       const { subject, cost, timeoutMs = MAX_WAIT_MS } = body;
       return admitted(
-        res,
+        head,
         name,
         await kit.limiter(name).wait(subject, { cost, timeoutMs, signal: untilGone() }),
       );
@@ -92,9 +92,9 @@ export const chargeRoutes = [
     replyHeaders,
     replies: { 200: Attempt },
     errors: ["NOT_FOUND", "BUSY"],
-    handle: async ({ kit, params: { name }, body, res }) => {
+    handle: async ({ kit, params: { name }, body, head }) => {
       const attempt = await kit.limiter(name).attempt(body.subject);
-      return { id: attempt.id, ...admitted(res, name, attempt) };
+      return { id: attempt.id, ...admitted(head, name, attempt) };
     },
   }),
   route({
