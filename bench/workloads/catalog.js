@@ -23,6 +23,7 @@ const QUERIES = {
   "one word": (one) => ({ q: wordsOf(one)[0] }),
   "a word and the start of another": (one) => ({ q: `${wordsOf(one)[2]} ${wordsOf(one)[1].slice(0, 4)}` }),
   "a word that 6% have, which lie together by SKU": (one) => ({ q: wordsOf(one)[2] }),
+  "a whole name, with a word that all have": (one) => ({ q: one.name }),
   "a SKU": (one) => ({ q: one.sku.toLowerCase() }),
   "one word, sorted, at any depth": (one, number) => ({
     q: wordsOf(one)[1],

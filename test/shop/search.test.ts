@@ -23,6 +23,8 @@ test("Postgres folds every character as the process does, and as the indexes tha
     characters,
   ]);
   expect(rows.map(({ key }) => key)).toEqual(characters.map(fold));
+  const text = characters.join("");
+  expect(await shop.database.query("SELECT corral_fold($1) AS key", [text])).toEqual([{ key: fold(text) }]);
   expect(fingerprint(characters.map(fold))).toBe("u-yKkIiKAmS2neIMDVRWNG");
 });
 
@@ -83,6 +85,16 @@ test("any mix of search, sort and filters pages through what a plain scan finds"
     const found = await everyPage(shop, { ...each, limit: q === "rare" ? 1 : 23 });
     expect([each, found]).toEqual([each, sort === "-price" ? expected.reverse() : expected]);
   }
+});
+
+test("a word whose products lie in far-apart runs is paged through whole", async () => {
+  const { shop } = await openShop();
+  await shop.database.query(
+    `INSERT INTO corral_products (sku, name, price)
+     SELECT 1000 + at, CASE WHEN at % 1500 < 7 THEN 'МУКА' ELSE 'Сахар' END, 1 FROM generate_series(0, 3100) AS at`,
+  );
+  const runs = [1000, 2500, 4000].flatMap((first) => [0, 1, 2, 3, 4, 5, 6].map((at) => `${first + at}`));
+  for (const limit of [2, 10, 50]) expect(await everyPage(shop, { q: "мук", limit })).toEqual(runs);
 });
 
 test("the longest names and SKUs fit the indexes and a cursor", async () => {

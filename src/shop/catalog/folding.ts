@@ -42,32 +42,55 @@ export function fold(text: string): string {
     .replace(/[ßæœþĳ]/g, (ligature) => LIGATURES[ligature as keyof typeof LIGATURES]);
 }
 
-/** `fold` as SQL, for a database in UTF-8. `text` is an expression that is cheap to repeat. */
-export function foldSql(text: string): string {
-  // translate() searches its list from the start, so the commonest characters lead. It drops those at the end.
-  const common = [..." eaiornltscudmpgbhfkvyzwxjq0123456789-"].map((each) => [each, each] as const);
-  const pairs = [...common, ...FOLDED].sort(([, a], [, b]) => b.length - a.length);
-  const [from, to] = [0, 1].map((side) => literal(pairs.map((pair) => pair[side]).join("")));
-  const folded = Object.entries(LIGATURES).reduce(
-    (sql, [ligature, letters]) => `replace(${sql}, ${literal(ligature)}, '${letters}')`,
-    `translate(${foldAsciiSql(text)}, ${from}, ${to})`,
-  );
-  return `CASE WHEN octet_length(${text}) = length(${text}) THEN ${foldAsciiSql(text)} ELSE ${folded} END`;
-}
+/** Gives the PL/pgSQL that folds a variable in place. */
+export type FoldStatements = (variable: string) => string;
 
-export function foldAsciiSql(text: string): string {
-  return `lower(${text} COLLATE "C")`;
-}
+/** All that a database can do whose encoding is not UTF-8. */
+export const foldAscii: FoldStatements = (text) => `${text} := ${lowerAscii(text)};`;
 
-export function foldFunction(sql: typeof foldSql): string {
+/**
+ * Replaces one character at a time, wherever it stands, until none is left to fold. `translate` would
+ * search its long list for every character, which makes Cyrillic or Chinese text fifty times dearer.
+ */
+export const foldUnicode: FoldStatements = (text) => {
+  const characters = [...new Set([...FOLDED.keys(), ...Object.keys(LIGATURES)])];
+  const folded = JSON.stringify(Object.fromEntries(characters.map((each) => [each, fold(each)])));
+  return `${foldAscii(text)}
+    DECLARE letter text COLLATE "C";
+    BEGIN
+      WHILE NOT ${isAscii(text)} LOOP
+        letter := substring(${text} FROM ${literal(`[${characters.join("")}]`)});
+        EXIT WHEN letter IS NULL;
+        ${text} := replace(${text}, letter, ${literal(folded)}::jsonb ->> letter);
+      END LOOP;
+    END;`;
+};
+
+/** Its low cost has the planner try a condition on it before one on `corral_words`. */
+export function foldFunction(foldStatements: FoldStatements): string {
   return `CREATE OR REPLACE FUNCTION corral_fold(given text) RETURNS text
-    LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $body$ SELECT ${sql("given")} $body$`;
+    LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 10 AS $body$
+    DECLARE folded text COLLATE "C" := given;
+    BEGIN ${foldStatements("folded")} RETURN folded; END $body$`;
+}
+
+/** `fold` as an expression, which spares plain text the call. `text` must be cheap to repeat. */
+export function foldSql(text: string): string {
+  return `(CASE WHEN ${isAscii(text)} THEN ${lowerAscii(text)} ELSE corral_fold(${text}) END) COLLATE "C"`;
+}
+
+function isAscii(text: string): string {
+  return `octet_length(${text}) = length(${text})`;
+}
+
+function lowerAscii(text: string): string {
+  return `lower(${text} COLLATE "C")`;
 }
 
 /** Written in ASCII, so that a database of any encoding can be sent it. */
 function literal(text: string): string {
   const escaped = text.replace(
-    /[^a-z0-9 ]/g,
+    /[^ -~]|['\\$]/g,
     (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
   return `E'${escaped}'`;

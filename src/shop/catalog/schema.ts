@@ -1,10 +1,10 @@
 import type { IndexStep, SchemaStep } from "../../postgres/schema-steps.js";
-import { foldAsciiSql, foldFunction, foldSql } from "./folding.js";
+import { type FoldStatements, foldAscii, foldFunction, foldUnicode } from "./folding.js";
 import { NAME_KEY } from "./sorts.js";
 import { PRODUCT_WORDS, wordsFunction } from "./words.js";
 
 /** Neither calls the other: a restore runs them without a search path. */
-function createFunctions(fold: typeof foldSql): string {
+function createFunctions(fold: FoldStatements): string {
   return [wordsFunction, foldFunction].map((sql) => `EXECUTE $create$ ${sql(fold)} $create$;`).join("\n");
 }
 
@@ -21,8 +21,8 @@ export const CATALOG_STEPS: SchemaStep[] = [
     name: "catalog_search_functions",
     statements: [
       `DO $do$ BEGIN
-        IF getdatabaseencoding() = 'UTF8' THEN ${createFunctions(foldSql)}
-        ELSE ${createFunctions(foldAsciiSql)}
+        IF getdatabaseencoding() = 'UTF8' THEN ${createFunctions(foldUnicode)}
+        ELSE ${createFunctions(foldAscii)}
         END IF;
       END $do$`,
     ],

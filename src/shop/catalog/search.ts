@@ -1,6 +1,7 @@
 import type { Queryable } from "../../postgres/database.js";
 import { type Page, toPage } from "../../support/page.js";
 import { formatPrice } from "../price.js";
+import { foldSql } from "./folding.js";
 import { LISTED_COLUMNS, type ListedProduct } from "./queries.js";
 import type { Filters } from "./query.js";
 import { type Position, type ProductSort, SORTS, writePosition } from "./sorts.js";
@@ -9,6 +10,9 @@ import { PRODUCT_WORDS, startsQuery, wholeSkuQuery, wordsOf } from "./words.js";
 /** How far a search walks the sort's index, for each product that it wants, and at most. */
 const WALK_PER_ITEM = 60;
 const MAX_WALK = 10_000;
+/** A word that is rarer than this among the first rows will not fill the page, so the walk is not made. */
+const PROBE_ROWS = 400;
+const PROBE_MATCHES = 4;
 
 /** A page that is searched, sorted, or filtered by price or stock. */
 export interface Search extends Filters {
@@ -74,7 +78,8 @@ class SearchStatement {
   /**
    * A common word fills the page within a short walk of the sort's index. A rare one is quick to gather from
    * the word index and sort. The planner would choose by guessing that matches are spread evenly, and walk
-   * half the catalog to reach "flour" by name. So this walks a bounded way, and gathers if that fell short.
+   * half the catalog to reach "flour" by name. So this probes the first rows, walks a bounded way if the word
+   * is common there, and gathers if that fell short.
    */
   private searching(q: string): string {
     const { onIndex, offIndex, afterCursor, order, limit } = this;
@@ -82,20 +87,23 @@ class SearchStatement {
     // A subquery hides the words from the planner, which then always gathers through the index.
     const has = (tsQuery: string | null) =>
       `${PRODUCT_WORDS} @@ (SELECT ${this.bind(tsQuery)}::text::tsquery)`;
-    const matches = all(...offIndex, has(startsQuery(words)), "sku <> ALL (SELECT sku FROM exact)");
+    const matches = all(...offIndex, has(startsQuery(words)), "sku IS DISTINCT FROM (SELECT sku FROM exact)");
     // Costs a fifth of splitting a row into words, and passes over nearly all that do not match.
-    const mayMatch = `corral_fold(searched) LIKE ALL (${this.bind(words.map((word) => `%${word}%`))}::text[])`;
+    const mayMatch = `${foldSql("searched")} LIKE ALL (${this.bind(words.map((word) => `%${word}%`))}::text[])`;
     const columns = "sku, name, price, category, tags, stock";
+    const walk = (rows: number, wanted: number) => `SELECT ${columns} FROM (
+        SELECT ${columns}, concat_ws(' ', sku, name, category, tags) AS searched
+        FROM corral_products WHERE ${all(...onIndex, afterCursor)} ORDER BY ${order} LIMIT ${rows}
+      ) AS near WHERE ${all(mayMatch, matches)} LIMIT ${wanted}`;
     return `SELECT ${LISTED_COLUMNS}, "isExact" FROM (
       WITH exact AS (
         SELECT ${columns} FROM corral_products WHERE ${all(...onIndex, ...offIndex, has(wholeSkuQuery(q)))}
         ORDER BY sku <> ${this.bind(q)}, sku LIMIT 1
+      ), probed AS (
+        ${walk(PROBE_ROWS, PROBE_MATCHES)}
       ), walked AS (
-        SELECT ${columns} FROM (
-          SELECT ${columns}, concat_ws(' ', sku, name, category, tags) AS searched
-          FROM corral_products WHERE ${all(...onIndex, afterCursor)}
-          ORDER BY ${order} LIMIT ${Math.min(WALK_PER_ITEM * limit, MAX_WALK)}
-        ) AS near WHERE ${all(mayMatch, matches)} LIMIT ${limit}
+        SELECT * FROM (${walk(Math.min(PROBE_ROWS + WALK_PER_ITEM * limit, MAX_WALK), limit)}) AS far
+        WHERE (SELECT count(*) FROM probed) = ${PROBE_MATCHES}
       ), gathered AS (
         SELECT * FROM (
           SELECT ${columns} FROM corral_products WHERE ${all(...onIndex, afterCursor, matches)} OFFSET 0

@@ -1,9 +1,10 @@
 import { decodeCursor } from "../../support/page.js";
+import { foldSql } from "./folding.js";
 import type { ListedProduct } from "./queries.js";
 
 /** Names sort by this many characters, so that an index entry and a cursor have a bounded size. */
 const NAME_KEY_LENGTH = 100;
-export const NAME_KEY = `corral_fold(left(name, ${NAME_KEY_LENGTH})) COLLATE "C"`;
+export const NAME_KEY = foldSql(`left(name, ${NAME_KEY_LENGTH})`);
 
 /** An order of products: by a key, and among equals by SKU. */
 export interface Sort {

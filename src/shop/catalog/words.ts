@@ -1,6 +1,6 @@
 // What a product is found by, and what a search asks for. The two must split text alike.
 import { invalidInput } from "../../support/errors.js";
-import { fold } from "./folding.js";
+import { type FoldStatements, fold } from "./folding.js";
 
 const MAX_WORDS = 16;
 
@@ -15,17 +15,19 @@ export const PRODUCT_WORDS = "corral_words(sku, name, category, tags)";
  * Gives a product's words, and its whole SKU behind a space, where no word's prefix can match it.
  * `BOX_L` is one word, and also two.
  */
-export function wordsFunction(foldSql: (text: string) => string): string {
+export function wordsFunction(foldStatements: FoldStatements): string {
   return `CREATE OR REPLACE FUNCTION corral_words(sku text, name text, category text, tags text[]) RETURNS tsvector
     LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $body$
     DECLARE words text COLLATE "C" := concat_ws(' ', sku, name, category, array_to_string(tags, ' '));
+      code text COLLATE "C" := sku;
     BEGIN
-      words := ${foldSql("words")};
+      ${foldStatements("words")}
+      ${foldStatements("code")}
       IF strpos(words, '_') > 0 OR strpos(words, '%') > 0 THEN
         words := words || ' ' || translate(words, '%_', '  ');
       END IF;
       RETURN array_to_tsvector(
-        array_remove(regexp_split_to_array(words, '${BETWEEN_WORDS}'), '') || (' ' || ${foldSql("sku")}));
+        array_remove(regexp_split_to_array(words, '${BETWEEN_WORDS}'), '') || (' ' || code));
     END $body$`;
 }
 
