@@ -4,11 +4,13 @@ const { TEST_REPORTS, TEST_SLOW } = process.env;
 
 export default defineConfig({
   test: {
-    // Failovers take minutes, and run with `npm run test:matrix`.
+    // Tests that take seconds each run with `npm run test:matrix`.
     include: [TEST_SLOW ? "test/**/*.slow.ts" : "test/**/*.test.ts"],
     globalSetup: "test/support/global-setup.ts",
+    // Loading the source anew for each file would take longer than the quick tests themselves.
+    isolate: Boolean(TEST_SLOW),
     // Tests wait on servers far more than on the processor.
-    maxWorkers: 3,
+    maxWorkers: TEST_SLOW ? 3 : 4,
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000, interval: 20 } },

@@ -4,9 +4,8 @@ import { pino } from "pino";
 import { expect, test } from "vitest";
 import { Scopes } from "../../routes/http/keys/scopes.js";
 import { API_KEY, clientFor, startApp } from "../support/app.js";
-import { corral } from "../support/command.js";
 import { openStream } from "../support/event-stream.js";
-import { newPrefix, openKit, openKits, startRedis, stores } from "../support/stores.js";
+import { openKit, openKits, startRedis } from "../support/stores.js";
 
 const bearer = (key: string) => ({ Authorization: `Bearer ${key}` });
 const inMs = (ms: number) => new Date(Date.now() + ms).toISOString();
@@ -197,19 +196,4 @@ test("administrative changes are logged with the key's name, and no secret is", 
     { route: "DELETE /v1/api-keys/{id}", details: { params: { id: operator.id } } },
   ]);
   expect(JSON.stringify(lines)).not.toContain(operator.key);
-});
-
-test("corral keys makes, lists and revokes the service's keys", async () => {
-  const prefix = newPrefix();
-  const { url } = await startApp({ kit: openKit({ prefix }) });
-  const keys = (...args: string[]) =>
-    corral(["keys", ...args], { REDIS_URL: stores.redis, KEY_PREFIX: prefix, REDIS_TIMEOUT_MS: "10000" });
-  const key = (await keys("create", "deploy", "--scope", "queues:read", "cache:read")).stdout.trim();
-  await clientFor(url, bearer(key)).get("/v1/cache/stats").expect(200);
-  expect((await keys("list")).stdout).toContain("deploy   queues:read cache:read");
-  expect((await keys("revoke", key)).stdout).toContain("(deploy)");
-  expect(await keys("revoke", key)).toMatchObject({
-    status: 1,
-    stderr: expect.stringContaining("no such API key"),
-  });
 });

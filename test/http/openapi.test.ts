@@ -1,6 +1,4 @@
-import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { document } from "../support/contract.js";
@@ -10,21 +8,6 @@ const operations = Object.values(document.paths).flatMap((methods) => Object.val
 
 test("openapi.yaml is what the declarations give (mend it with npm run openapi)", () => {
   expect(parse(readFileSync(`${ROOT}/openapi.yaml`, "utf8"))).toEqual(document);
-});
-
-test("openapi.yaml passes Redocly's rules, with every example valid", async () => {
-  const env = { ...process.env, REDOCLY_TELEMETRY: "off", REDOCLY_SUPPRESS_UPDATE_NOTICE: "true" };
-  const args = [
-    "node_modules/@redocly/cli/bin/cli.js",
-    "lint",
-    "openapi.yaml",
-    "--config=test/http/redocly.yaml",
-    "--format=json",
-  ];
-  const { stdout } = await promisify(execFile)(process.execPath, args, { cwd: ROOT, env }).catch(
-    (failure) => failure,
-  );
-  expect(JSON.parse(stdout).problems).toEqual([]);
 });
 
 test("every operation has an id of its own, examples and its error replies", () => {

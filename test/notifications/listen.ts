@@ -45,3 +45,10 @@ export function holdNextReply(kit) {
   };
   return held;
 }
+
+/** The server's side of each stream, in the order they were opened. */
+export function repliesOf(server) {
+  const replies = [];
+  server.on("request", (_req, res) => replies.push(res));
+  return replies;
+}

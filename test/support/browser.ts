@@ -18,7 +18,10 @@ const args = [
 
 // The tests of a file share one headless Chromium, which starts when the first of them needs it.
 let browser: Promise<Browser> | undefined;
-afterAll(async () => (await browser)?.close());
+afterAll(async () => {
+  await (await browser)?.close();
+  browser = undefined;
+});
 
 /** A page with cookies and storage of its own, which closes when the test ends. */
 export async function openPage(options: BrowserContextOptions = {}) {
