@@ -20,6 +20,15 @@ export function ceiling(work, inCase, figure, atMost, unit) {
   return { work, atMost, unit, measure: (median) => ({ value: median(inCase, "Corral", figure) }) };
 }
 
+/** One of Corral's costs, as a multiple of a peer's. */
+export function costs(work, inCase, figure, peer, atMost) {
+  const measure = (median) => ({
+    peer,
+    value: median(inCase, "Corral", figure) / median(inCase, peer, figure),
+  });
+  return { work, atMost, unit: "×", measure };
+}
+
 export function judge(goals, rows) {
   const median = (inCase, contender, figure) =>
     rows.find((row) => row.case === inCase && row.contender === contender)?.figures[figure].median ??

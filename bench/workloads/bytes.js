@@ -3,6 +3,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { boards, fillBoard } from "../fixtures/boards.js";
 import { fillQueue, queues } from "../fixtures/queues.js";
 import { fillSessions, read, sessionStores } from "../fixtures/session-stores.js";
+import { costs } from "../harness/goals.js";
 import { trialsOf } from "../harness/measure.js";
 import { redisDataBytes } from "../harness/redis-info.js";
 
@@ -20,6 +21,20 @@ const sizing = (fill) => async (context, open) => {
 
 const { "connect-redis 8, ioredis": _sameFormat, ...stores } = sessionStores;
 
+const sessionBytes = sizing(async (store) => {
+  await fillSessions(store, ITEMS);
+  assert.equal((await read(store, ITEMS - 1)).userId, `user${ITEMS - 1}`);
+});
+
+/** Runs a trial under the setting that the embedded server and the compose file have. */
+function withCompactHashes(trial) {
+  return async (context, open) => {
+    const [setting, before] = await context.redis.config("GET", "hash-max-listpack-value");
+    await context.redis.config("SET", setting, 512);
+    return trial(context, open).finally(() => context.redis.config("SET", setting, before));
+  };
+}
+
 export const trials = [
   ...trialsOf(
     "waiting job",
@@ -29,14 +44,8 @@ export const trials = [
       assert.equal(await queue.unfinished(), ITEMS);
     }),
   ),
-  ...trialsOf(
-    "session",
-    stores,
-    sizing(async (store) => {
-      await fillSessions(store, ITEMS);
-      assert.equal((await read(store, ITEMS - 1)).userId, `user${ITEMS - 1}`);
-    }),
-  ),
+  ...trialsOf("session", stores, sessionBytes),
+  ...trialsOf("session, tuned", stores, withCompactHashes(sessionBytes)),
   ...trialsOf(
     "member",
     boards,
@@ -50,13 +59,6 @@ export const trials = [
 export const runsOnce = true;
 
 export const goals = [
-  {
-    work: "Redis bytes per waiting job",
-    atMost: 1,
-    unit: "×",
-    measure: (median) => ({
-      peer: "bee-queue",
-      value: median("waiting job", "Corral", "bytes") / median("waiting job", "bee-queue", "bytes"),
-    }),
-  },
+  costs("Redis bytes per waiting job", "waiting job", "bytes", "bee-queue", 1),
+  costs("Redis bytes per session, tuned", "session, tuned", "bytes", "connect-redis 9, node-redis", 1.5),
 ];

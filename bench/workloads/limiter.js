@@ -67,5 +67,10 @@ export const trials = [...deciding(256), ...deciding(1)];
 export const goals = [
   faster("Limiter decisions, 256 in flight", "256 in flight", "rate-limiter-flexible", 3.5),
   faster("Limiter decisions, 256 in flight", "256 in flight", "rate-limit-redis", 3),
-  faster("Limiter decisions, 1 in flight", "1 in flight", ["rate-limiter-flexible", "rate-limit-redis"], 0.9),
+  faster(
+    "Limiter decisions, 1 in flight",
+    "1 in flight",
+    ["rate-limiter-flexible", "rate-limit-redis"],
+    0.95,
+  ),
 ];

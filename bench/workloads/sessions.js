@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { SESSION_MS } from "../fixtures/data.js";
 import { fillSessions, readAndTouch, sessionStores } from "../fixtures/session-stores.js";
-import { faster } from "../harness/goals.js";
+import { costs, faster } from "../harness/goals.js";
 import { throughput, trialsOf } from "../harness/measure.js";
 
 const SESSIONS = 2_000;
@@ -29,5 +29,6 @@ export const trials = [...requests(100), ...requests(1)];
 
 export const goals = [
   ...PEERS.map((peer) => faster("Session read and touch, 100 in flight", "100 in flight", peer, 1.5)),
+  costs("Redis CPU per session read and touch", "100 in flight", "redisUs", PEERS[0], 1.5),
   faster("Session read and touch, 1 in flight", "1 in flight", PEERS, 0.9),
 ];
