@@ -64,43 +64,73 @@ local function firstRefused(board, items, held)
 end`,
 );
 
+/**
+ * Moves a member to its place in the sorted set. `old` is its stamp + score, if it has one. Gives its score,
+ * rank and position, and its new stamp + score if that has changed. Gives nil for a sum that cannot be exact.
+ */
+const placeMember = lua(
+  [nextScore, rankOf, positionOf],
+  `
+local function placeMember(board, member, old, submitted, mode, stamp)
+  local oldScore, stamped = old and old:sub(${STAMP_LENGTH + 1}), old and old:sub(1, ${STAMP_LENGTH}) .. member
+  local score, new = nextScore(board, oldScore, submitted, mode), nil
+  if not score then return nil end
+  if score ~= oldScore then
+    if old then redis.call('ZREM', board.scores, stamped) end
+    -- Redis orders ties by member, and a descending board is read backwards, so its stamps count down.
+    local digits = string.format('%0${STAMP_LENGTH}x', board.descending and ${16 ** STAMP_LENGTH} - stamp or stamp)
+    stamped, new = digits .. member, digits .. score
+    redis.call('ZADD', board.scores, score, stamped)
+  end
+  return score, rankOf(board, score), positionOf(board, stamped), new
+end`,
+);
+
+const storeData = lua(
+  [],
+  `
+local function storeData(board, member, data)
+  if data == 'null' then redis.call('HDEL', board.data, member) else redis.call('HSET', board.data, member, data) end
+end`,
+);
+
 /** Applies the submissions in order, and gives their Standings. */
 const applyScores = lua(
-  [nextScore, rankOf, positionOf, dropWorst],
+  [placeMember, storeData, dropWorst],
   `
 local function applyScores(board, items, held, args, maxMembers)
   local stamp = redis.call('HINCRBY', board.board, 'stamps', #items / 4) - #items / 4
   local reply, changed, anyData = {}, {}, redis.call('EXISTS', board.data) == 1
   for i = 1, #items, 4 do
-    local member, given = items[i], args[items[i + 3]]
-    local old = held[member]
-    local oldScore, stamped = old and old:sub(${STAMP_LENGTH + 1}), old and old:sub(1, ${STAMP_LENGTH}) .. member
-    local score, rank, position, data = nextScore(board, oldScore, items[i + 1], items[i + 2]), false, false, false
-    if score then
-      if score ~= oldScore then
-        if old then redis.call('ZREM', board.scores, stamped) end
-        -- Redis orders ties by member, and a descending board is read backwards, so its stamps count down.
-        stamp = stamp + 1
-        local digits = string.format('%0${STAMP_LENGTH}x', board.descending and ${16 ** STAMP_LENGTH} - stamp or stamp)
-        stamped, held[member], changed[member] = digits .. member, digits .. score, true
-        redis.call('ZADD', board.scores, score, stamped)
-      end
-      rank, position = rankOf(board, score), positionOf(board, stamped)
-      if not given then data = anyData and redis.call('HGET', board.data, member)
-      elseif given == 'null' then redis.call('HDEL', board.data, member)
-      else anyData = redis.call('HSET', board.data, member, given) end
-      if maxMembers > 0 then
-        -- One more than was added, so that a board over its limit comes back to it.
-        for _, name in ipairs(dropWorst(board, maxMembers, 2)) do held[name], changed[name] = nil, nil end
-      end
+    local member, given, data = items[i], args[items[i + 3]], false
+    stamp = stamp + 1
+    local score, rank, position, new = placeMember(board, member, held[member], items[i + 1], items[i + 2], stamp)
+    if new then held[member], changed[member] = new, true end
+    if score and given then
+      storeData(board, member, given)
+      anyData = true
+    elseif score then
+      data = anyData and redis.call('HGET', board.data, member)
     end
-    reply[i], reply[i + 1], reply[i + 2], reply[i + 3] = score or false, rank, position, data
+    if score and maxMembers > 0 then
+      -- One more than was added, so that a board over its limit comes back to it.
+      for _, name in ipairs(dropWorst(board, maxMembers, 2)) do held[name], changed[name] = nil, nil end
+    end
+    reply[i], reply[i + 1], reply[i + 2], reply[i + 3] = score or false, rank or false, position or false, data
   end
 
   local fields = {}
   for member in pairs(changed) do fields[#fields + 1], fields[#fields + 2] = member, held[member] end
   if fields[1] then redis.call('HSET', board.members, unpack(fields)) end
   return reply
+end`,
+);
+
+const isClosed = lua(
+  [],
+  `
+local function isClosed(board, period, ttlMs)
+  return ttlMs <= 0 or period <= (board.closedThrough or '')
 end`,
 );
 
@@ -191,7 +221,7 @@ export const submit = script<
 
   local earlier = key and recordedReply(board, items, key, terms.fingerprint)
   if earlier then return earlier end
-  if period and (terms.ttlMs <= 0 or period <= (board.closedThrough or '')) then return '${CLOSED}' end
+  if period and isClosed(board, period, terms.ttlMs) then return '${CLOSED}' end
   if #items == 0 then return {} end
 
   local held = readHeld(board, items)
@@ -208,6 +238,31 @@ export const submit = script<
 `,
   {
     keys: [...PERIOD_KEYS, "periods", "markers", "markerDeadlines"],
-    uses: [openBoard, recordedReply, readHeld, firstRefused, applyScores, expireLater, recordReply],
+    uses: [openBoard, isClosed, recordedReply, readHeld, firstRefused, applyScores, expireLater, recordReply],
   },
+);
+
+/**
+ * As `submit`, for a score that travels alone to a board without `maxMembers`. With nobody to share them,
+ * the lists and the JSON of `submit` would only slow it down.
+ */
+export const submitAlone = script<
+  PeriodArgs<[member: string, score: string, mode: string, data: string, ...period: (string | number)[]]>,
+  Standings | typeof CLOSED | null
+>(
+  `#!lua
+  local board = openBoard(keys, ARGV[1], ARGV[2])
+  if not board then return false end
+  local member, submitted, mode, given, period, ttlMs = unpack(ARGV, 3)
+  if period and isClosed(board, period, tonumber(ttlMs)) then return '${CLOSED}' end
+
+  local old, stamp = redis.call('HGET', board.members, member), redis.call('HINCRBY', board.board, 'stamps', '1')
+  local score, rank, position, new = placeMember(board, member, old, submitted, mode, stamp)
+  if not score then return {false} end
+  if new then redis.call('HSET', board.members, member, new) end
+  if given ~= '' then storeData(board, member, given) end
+  if period then expireLater(board, period, ttlMs) end
+  return {score, rank, position, given == '' and redis.call('HGET', board.data, member)}
+`,
+  { keys: [...PERIOD_KEYS, "periods"], uses: [openBoard, isClosed, placeMember, storeData, expireLater] },
 );

@@ -8,7 +8,14 @@ import type { Moment } from "./calendar.js";
 import type { LeaderboardEntry } from "./entry.js";
 import type { Period, Plan } from "./plan.js";
 import type { CheckedSubmission, ScoreSubmission } from "./submission.js";
-import { CLOSED, FIRST_DATA_INDEX, type Standings, type SubmitTerms, submit } from "./submit-script.js";
+import {
+  CLOSED,
+  FIRST_DATA_INDEX,
+  type Standings,
+  type SubmitTerms,
+  submit,
+  submitAlone,
+} from "./submit-script.js";
 
 /** A member's standing right after a submit. */
 export interface SubmittedEntry<Data = unknown> extends LeaderboardEntry<Data> {
@@ -70,16 +77,24 @@ export class Submitter {
   }
 
   private async sendTogether(waiting: Waiting[]): Promise<(SubmittedEntry | Error | null)[]> {
-    const submissions = waiting.map(({ submission }) => submission);
-    const reply = (await this.send(waiting[0] as Waiting, submissions, {})) as
-      | Standings
-      | typeof CLOSED
-      | null;
+    const first = waiting[0] as Waiting;
+    const isAlone = waiting.length === 1 && first.plan.definition.maxMembers === undefined;
+    const sent = isAlone ? this.sendAlone(first) : this.send(first, waiting.map(submissionOf), {});
+    const reply = (await sent) as Standings | typeof CLOSED | null;
     return waiting.map((each, index) => {
       if (reply === null) return null;
       if (reply === CLOSED) return hasJustEnded(each) ? null : periodClosed(each.period);
       return reply[4 * index] === null ? inexactSum() : entryAt(reply, index, each.submission, each);
     });
+  }
+
+  private sendAlone({ plan, period, submission }: Waiting) {
+    const { order, mode: usualMode } = plan.definition;
+    const { member, score, mode = usualMode, data } = submission;
+    const args = [plan.text, order, member, String(score), mode, data] as const;
+    if (!period.bounds) return this.redis.run(submitAlone, period.keys, [...args]);
+    const ttlMs = period.expiresAt - Date.now();
+    return this.redis.run(submitAlone, [...period.keys, plan.keys.periods], [...args, period.name, ttlMs]);
   }
 
   private send({ plan, period }: Target, submissions: CheckedSubmission[], terms: SubmitTerms) {
@@ -101,6 +116,10 @@ export class Submitter {
     }
     return this.redis.run(submit, keys, [plan.text, order, JSON.stringify([terms, items]), ...payloads]);
   }
+}
+
+function submissionOf({ submission }: Waiting): CheckedSubmission {
+  return submission;
 }
 
 /** A score for "now" that set out just before midnight belongs to the new period, if the old one has closed. */

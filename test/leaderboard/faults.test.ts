@@ -56,7 +56,8 @@ test("the scores of one tick are one script call, and a delete frees them off Re
   const { server, kit, board } = await startAlone();
   await server.call("CONFIG", "RESETSTAT");
   await Promise.all(Array.from({ length: 192 }, (_, index) => board.submit(`m${index}`, index)));
-  expect(await server.call("INFO", "commandstats")).toContain("cmdstat_evalsha:calls=3,");
+  // Each batch takes its stamps with one HINCRBY.
+  expect(await server.call("INFO", "commandstats")).toContain("cmdstat_hincrby:calls=3,");
   await kit.leaderboards.delete("sales");
   await expect.poll(() => server.call("INFO", "memory")).toMatch(/lazyfreed_objects:[1-9]/);
 });
