@@ -41,7 +41,7 @@ interface Batch<Item, Result> extends WaitingBatch {
 export class Tick {
   private waiting: WaitingBatch[] = [];
   /** The place of the last batch that holds each order key. */
-  private readonly lastPlaces = new Map<string, number>();
+  private lastPlaces = new Map<string, number>();
   private scheduled = false;
 
   private readonly end = () => {
@@ -81,7 +81,7 @@ export class Tick {
     while (this.waiting.length > 0) {
       const batches = this.waiting;
       this.waiting = [];
-      if (this.lastPlaces.size > 0) this.lastPlaces.clear();
+      if (this.lastPlaces.size > 0) this.lastPlaces = new Map();
       for (const batch of batches) batch.batcher.closeBatches();
       for (const batch of batches) void batch.batcher.dispatch(batch);
     }
@@ -90,7 +90,7 @@ export class Tick {
 
 /** Gathers the items of one turn of the event loop. No item joins a batch that was already sent. */
 export class Batcher<Item, Result> {
-  private readonly open = new Map<string | number, Batch<Item, Result>>();
+  private open = new Map<string | number, Batch<Item, Result>>();
 
   constructor(
     private readonly tick: Tick,
@@ -119,7 +119,8 @@ export class Batcher<Item, Result> {
 
   /** For the tick, which is about to send them. */
   closeBatches(): void {
-    if (this.open.size > 0) this.open.clear();
+    // Not clear(): V8 keeps a cleared map's entries until a full collection, which would age every batch.
+    if (this.open.size > 0) this.open = new Map();
   }
 
   /** For the tick. */
