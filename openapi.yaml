@@ -6955,6 +6955,7 @@ paths:
       tags:
         - Queues
       summary: Read the tree below a job, with states
+      description: A job in a queue that the key may not read is left out, with all below it.
       security:
         - apiKey:
             - queues:read

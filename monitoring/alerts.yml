@@ -58,8 +58,20 @@ groups:
         for: 10m
         labels: { severity: warning }
         annotations:
-          summary: "{{ $value | humanizePercentage }} of the jobs in {{ $labels.queue }} fail"
+          summary: "{{ $value | humanizePercentage }} of the attempts in {{ $labels.queue }} fail"
           description: The dashboard shows each failed job's error.
+
+      # A cancelled job is dead too, and needs nobody's attention.
+      - alert: CorralDeadJobs
+        expr: >-
+          max without (instance) (
+            corral_queue_jobs{state="dead"} - ignoring (state) corral_queue_cancelled_jobs
+          ) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "Jobs in {{ $labels.queue }} have failed for good: {{ $value }}"
+          description: Retry or remove them, in the dashboard or with corral queues.
 
       - alert: CorralOutboxLagging
         expr: max without (instance) (corral_outbox_lag_seconds) > 60

@@ -19,12 +19,29 @@ export async function addQueues(scrape: Scrape, list: ListQueues, maxLabelled: n
     cursor = next ?? undefined;
   } while (cursor !== undefined && queues.length < MAX_QUEUES_READ);
 
-  queues.forEach(({ name, counts, paused }, index) => {
-    const queue = index < maxLabelled ? name : THE_REST;
-    for (const [state, count] of Object.entries(counts)) {
-      scrape.add("corral_jobs", "Jobs by state, over all queues", count, { state });
-      scrape.add("corral_queue_jobs", "Jobs by queue and state", count, { queue, state });
-    }
-    scrape.add("corral_queue_paused", "1 if the queue is paused", Number(paused), { queue });
+  const longestWaits = new Map<string, number>();
+  queues.forEach((status, index) => {
+    const queue = index < maxLabelled ? status.name : THE_REST;
+    addCounts(scrape, queue, status);
+    // An alert can leave out a paused queue by its label, but not one among the rest.
+    const waitMs = queue === THE_REST && status.paused ? 0 : (status.oldestWaitingMs ?? 0);
+    longestWaits.set(queue, Math.max(longestWaits.get(queue) ?? 0, waitMs));
   });
+  for (const [queue, waitMs] of longestWaits)
+    scrape.add("corral_queue_oldest_waiting_seconds", "The oldest waiting job's wait", waitMs / 1_000, {
+      queue,
+    });
+}
+
+function addCounts(scrape: Scrape, queue: string, { counts, cancelled, totals, paused }: QueueStatus): void {
+  for (const [state, count] of Object.entries(counts)) {
+    scrape.add("corral_jobs", "Jobs by state, over all queues", count, { state });
+    scrape.add("corral_queue_jobs", "Jobs by queue and state", count, { queue, state });
+  }
+  scrape.add("corral_queue_cancelled_jobs", "Those of the dead jobs that were cancelled", cancelled, {
+    queue,
+  });
+  scrape.add("corral_queue_completed_total", "Completed jobs", totals.completed, { queue });
+  scrape.add("corral_queue_failed_total", "Failed attempts", totals.failed, { queue });
+  scrape.add("corral_queue_paused", "1 if the queue is paused", Number(paused), { queue });
 }

@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { findProgram } from "../../src/local-servers/programs.js";
 import { renderMetrics } from "../../src/metrics/index.js";
@@ -47,6 +48,41 @@ test("without the service, queues past maxQueues are summed, and a name is only 
     'corral_queue_jobs{queue="(other)",state="waiting"} 2',
   ]);
   await expect(renderMetrics(kit, { maxQueue: 2 })).rejects.toThrow(/maxQueue is not/);
+});
+
+test("a queue's totals count completions and failed attempts, and its wait is the oldest job's", async () => {
+  const kit = openKit();
+  const mail = kit.queue("mail");
+  const jobs = await mail.addMany([1, 2, 3, 4].map((data) => ({ data, maxAttempts: 1 })));
+  const [first, second] = await mail.reserve({ count: 2 });
+  await mail.complete(first.id, first.token);
+  await mail.fail(second.id, second.token, "no");
+  await mail.cancelJob(jobs[2].id);
+  await kit.queue("paused").add(1);
+  await kit.queue("paused").configure({ paused: true });
+  await expect.poll(async () => (await kit.queue("paused").status()).oldestWaitingMs).toBeGreaterThan(0);
+
+  const text = await renderMetrics(kit, { maxQueues: 1 });
+  expect(text.split("\n")).toEqual(
+    expect.arrayContaining([
+      'corral_queue_completed_total{queue="mail"} 1',
+      'corral_queue_failed_total{queue="mail"} 1',
+      'corral_queue_jobs{queue="mail",state="dead"} 2',
+      'corral_queue_cancelled_jobs{queue="mail"} 1',
+      'corral_queue_oldest_waiting_seconds{queue="(other)"} 0',
+    ]),
+  );
+  expect(Number(/oldest_waiting_seconds\{queue="mail"\} (.*)/.exec(text)[1])).toBeGreaterThan(0);
+});
+
+test("every metric that the alerts and the docs name is served", async () => {
+  const { api, kit } = await startShop();
+  await api.post("/v1/queues/mail/jobs").send({ data: 1 });
+  await kit.limiter("login", ONCE).consume("ann");
+  const served = (await api.get("/metrics")).text.match(/corral_\w+/g);
+  for (const file of ["monitoring/alerts.yml", "docs/monitoring.md"])
+    for (const name of readFileSync(`${ROOT}/${file}`, "utf8").match(/corral_\w+[a-z]\b/g))
+      expect(served).toContain(name);
 });
 
 test("a key that names resources sees the metrics of those alone, and a scraper's sees all", async () => {

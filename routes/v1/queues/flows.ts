@@ -78,6 +78,11 @@ const Children = z
     },
   });
 
+function visiblePart(flow: Flow, maySee: (queue: string) => boolean): Flow {
+  const children = flow.children.filter(({ queue }) => maySee(queue));
+  return { ...flow, children: children.map((each) => visiblePart(each, maySee)) };
+}
+
 export const flowRoutes = [
   route({
     id: "addFlow",
@@ -100,12 +105,14 @@ export const flowRoutes = [
     method: "get",
     path: "/flows/{name}/{id}",
     summary: "Read the tree below a job, with states",
+    description: "A job in a queue that the key may not read is left out, with all below it.",
     area: "queues",
     resources: ({ params }) => [params.name],
     params: QueueItemPath,
     replies: { 200: Tree },
     errors: ["NOT_FOUND"],
-    handle: async ({ kit, params }) => found(await kit.flows.get(params.name, params.id), "such job"),
+    handle: async ({ kit, params, maySee }) =>
+      visiblePart(found(await kit.flows.get(params.name, params.id), "such job"), maySee),
   }),
   route({
     id: "listJobChildren",
