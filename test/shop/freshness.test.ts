@@ -231,8 +231,19 @@ test("a flood of searches leaves connections and loads to the category pages", a
   await expect.poll(() => [tap.reads, refused]).toEqual([3, Array(136).fill("BUSY")]);
   tap.beforeAnswer = undefined;
   expect(skus(await reader.catalog.list({ category: "flour" }))).toEqual(["A"]);
+  expect(skus(await reader.catalog.list({ category: "flour", sort: "price" }))).toEqual(["A"]);
   held.open();
   await Promise.all(flood);
+});
+
+test("a sorted category page is stored when searches have used up their budget", async () => {
+  const { shop } = await openShop({ catalog: { budgetBytes: 2_000 } });
+  await shop.catalog.put("A", flour);
+  const outcomeOf = async (query) => (await shop.catalog.json.list(query)).outcome;
+  for (const q of ["a", "b", "c", "d"]) await outcomeOf({ q });
+  expect(await outcomeOf({ q: "e" })).toBe("bypass");
+  const sorted = { category: "flour", sort: "-price", inStock: true };
+  expect([await outcomeOf(sorted), await outcomeOf(sorted)]).toEqual(["loaded", "hit"]);
 });
 
 test("real cursors, searches and baskets fill the cache only up to the budget, and are no load errors", async () => {
@@ -253,7 +264,7 @@ test("real cursors, searches and baskets fill the cache only up to the budget, a
 
   const stored = async (kind) =>
     (await keysMatching(kit.connections.cache, `${prefix}:*products:${kind}:*`)).length;
-  expect([await stored("list"), await stored("search"), await stored("sku")]).toEqual([2, 4, 33]);
+  expect([await stored("list"), await stored("search"), await stored("sku")]).toEqual([2, 3, 23]);
   expect((await shop.catalog.json.list({ category: "flour" })).outcome).toBe("loaded");
   expect(kit.cache.stats().loadErrors).toBe(0);
 });

@@ -1,5 +1,5 @@
 /** What Redis spends on an entry besides its value: its key, its hash and its tags' tokens. */
-const ENTRY_OVERHEAD_BYTES = 500;
+const ENTRY_OVERHEAD_BYTES = 750;
 
 /** Bounds the bytes that this process keeps in the cache for one kind of request, of which anyone can invent more. */
 export class CacheBudget {

@@ -167,10 +167,13 @@ export class CatalogReader {
 
   private search(search: Search): Promise<CachedJson> {
     const key = cacheKeys.search(search);
+    const [database, budget] = isBrowsing(search)
+      ? [this.database, this.budgets.pages]
+      : [this.searchDatabase, this.budgets.searches];
     // Few are asked for twice, so none is kept past its end.
     return this.read(key, cacheTagOf(search), 0, async () => {
-      const body = toBytes(await selectSearchPage(this.searchDatabase, search));
-      return { body, isToBeStored: this.budgets.searches.admit(key, body.length) };
+      const body = toBytes(await selectSearchPage(database, search));
+      return { body, isToBeStored: budget.admit(key, body.length) };
     });
   }
 
@@ -227,6 +230,11 @@ function cacheTagOf({ category, tag }: Filters): string {
 
 function isEveryday({ category, tag, after, size }: PagePlace): boolean {
   return after === undefined && size <= MAX_EVERYDAY_SIZE && (category === undefined || tag === undefined);
+}
+
+/** The first page of a list in another order is a category page too, which no flood of searches may crowd out. */
+function isBrowsing({ q, minPrice, maxPrice, inStock, after }: Search): boolean {
+  return (q ?? minPrice ?? maxPrice ?? after) === undefined && inStock !== false;
 }
 
 function placeOf(query: PageOptions, category?: string, tag?: string): PagePlace {
