@@ -288,3 +288,11 @@ test.each(["Qty", "Quantity (pcs)", "Available", "availability", "In stock", "La
       expect((await readWhole(file, { columns: { stock } })).warnings).toEqual([]);
   },
 );
+
+test.each([
+  ["Product ID,SKU,Price,Price tax included\n7,A,9,10.80", { sku: "A", price: "9.00" }],
+  ["Variant SKU,Category,Type\nA,Cups,Simple", { category: "Cups" }],
+  ["Handle,SKU,Name,Type\nmug,A,Mug,Cups", { category: "Cups" }],
+])("a list that only resembles an export keeps its columns: %j", async (file, product) => {
+  expect((await readWhole(file)).products).toMatchObject([product]);
+});

@@ -23,7 +23,7 @@ export interface Format<Other extends string = string> {
   name: FormatName;
   /** `has` tells whether the file has any of the headers. */
   recognises(has: (...headers: string[]) => boolean): boolean;
-  /** Tried before the usual headers. */
+  /** Tried after the field's own name, and before the other usual headers. */
   headers: Partial<Record<Field, string[]>>;
   /** Tried last. Such a column only says something about its field, so the reader gives the field's text. */
   standIns?: Partial<Record<Field, string[]>>;

@@ -15,7 +15,7 @@ export const google: Format<keyof typeof consults> = {
     ((has("availability") && has("link")) ||
       (has("title", "availability") && !has(...USUAL_HEADERS.sku.flat()))),
   headers: {
-    sku: ["sku", "id"],
+    sku: ["id"],
     category: ["producttype", "googleproductcategory"],
     stock: ["quantity", "sellongooglequantity", "quantitytosellonfacebook"],
   },

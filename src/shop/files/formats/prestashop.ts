@@ -18,7 +18,7 @@ export const prestaShop: Format<keyof typeof consults> = {
     has("active01") ||
     (has(...consults.id) && has(...PRICES.filter((header) => header !== "baseprice"))) ||
     (has("reference") && has("baseprice") && has("finalprice")),
-  headers: { sku: ["sku", "referenceno", "reference"], price: PRICES, stock: ["quantity"] },
+  headers: { sku: ["referenceno", "reference"], price: PRICES, stock: ["quantity"] },
   standIns: { sku: consults.id },
   // The price of a kilo or a litre.
   misleading: ["unitprice"],
