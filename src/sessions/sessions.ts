@@ -39,6 +39,7 @@ export class Sessions {
   /** @internal For `SessionStore`. */
   readonly userFieldCheck: UserFieldCheck;
 
+  /** @internal */
   constructor(
     private readonly context: Pick<ModuleContext, "redis" | "keyRoot" | "onError">,
     settings: SessionSettings = {},
