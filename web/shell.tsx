@@ -31,7 +31,7 @@ export function Shell() {
     // As after a page load: the keyboard and a screen reader start at the new view.
     main.current?.focus({ preventScroll: true });
     scrollTo(0, 0);
-  }, [current, params.name, params.id]);
+  }, [current, params.name, params.id, params.key]);
 
   function content() {
     if (current.needsShop && lacksShop) return <NoShop title={current.title} />;

@@ -1,17 +1,13 @@
 import { expect } from "vitest";
 import { startApp } from "../support/app.js";
 import { gate } from "../support/gate.js";
+import { addDeadJobs } from "./mail-queue.js";
 import { openDashboard, test } from "./page.js";
-
-async function killJobs(queue, count: number) {
-  await queue.addMany(Array.from({ length: count }, (_, index) => ({ data: index, maxAttempts: 1 })));
-  for (const { id, token } of await queue.reserve({ count })) await queue.fail(id, token, "no");
-}
 
 test("a double click has one effect, also when its second half comes after the screen has changed", async () => {
   const { url, kit } = await startApp();
   const queue = kit.queue("mail");
-  await killJobs(queue, 3);
+  await addDeadJobs(queue, 3);
   const { page, button, rows, sees, visit } = await openDashboard(url);
   const writes: string[] = [];
   page.on("request", (request) => request.method() !== "GET" && writes.push(request.method()));
@@ -35,7 +31,7 @@ test("a double click has one effect, also when its second half comes after the s
 
 test("when a row goes, the focus moves to its neighbour", async () => {
   const { url, kit } = await startApp();
-  await killJobs(kit.queue("mail"), 2);
+  await addDeadJobs(kit.queue("mail"), 2);
   const { page, button, rows, confirm, visit } = await openDashboard(url);
   const focused = () => page.evaluate(() => document.activeElement.tagName);
   await visit("queues", { name: "mail", state: "dead" });

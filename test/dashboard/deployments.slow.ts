@@ -63,6 +63,10 @@ test.for(DEPLOYMENTS)(
     await button("Import 1 product").click();
     await check("a confirmation");
 
+    await visit("queues", { name: "mail", tab: "settings" });
+    await button("Change limits").click();
+    await check("a form in a dialog");
+
     await visit("queues", { name: "mail", state: "dead" });
     await button("Retry").click();
     await sees("No dead jobs");

@@ -33,17 +33,28 @@ async function fillShop({ api, kit, shop }): Promise<Screen[]> {
 
 async function fillQueues({ kit }): Promise<Screen[]> {
   const mail = kit.queue("mail");
-  const dead = await mail.add({ to: "user123" }, { maxAttempts: 1 });
-  const [{ token }] = await mail.reserve();
-  await mail.fail(dead.id, token, new Error("550 mailbox unavailable"));
-  await mail.add({ to: "user456" }, { delayMs: 3_600_000 });
-  await mail.schedules.set("digest", { cron: "0 9 1 1 *" });
+  const dead = await mail.add({ to: "user123" }, { name: "receipt", group: "acme", maxAttempts: 1 });
+  const worker = mail.work(async (job) => {
+    await job.step("render", () => ({ bytes: 2_048 }));
+    await job.log("Connecting to the mail server");
+    throw new Error("550 mailbox unavailable");
+  });
+  await mail.waitForResult(dead.id).catch(() => worker.close());
+  await mail.add({ to: "user456" }, { group: "acme", delayMs: 3_600_000 });
+  await mail.schedules.set("digest", { everyMs: 86_400_000 });
+  const children = [1, 2].map((part) => ({ queue: "exports", data: { part } }));
+  const flow = await kit.flows.add({ queue: "reports", data: { month: "2026-01" }, children });
   return [
-    ["queues", {}, "Running"],
+    ["queues", {}, "Throughput"],
     ["queues", { name: "mail", state: "delayed" }, "user456"],
     ["queues", { name: "mail", state: "dead" }, "550 mailbox"],
-    ["queues", { name: "mail", id: dead.id }, "Details"],
+    ["queues", { name: "mail", id: dead.id }, "Connecting to"],
+    ["queues", { name: "reports", id: flow.id }, /^exports/],
+    ["queues", { name: "mail", tab: "groups" }, "acme"],
     ["queues", { name: "mail", tab: "schedules" }, "digest"],
+    ["queues", { name: "mail", tab: "charts" }, "Oldest job"],
+    ["queues", { name: "mail", tab: "settings" }, "Retention"],
+    ["queues", { name: "mial" }, "No such queue"],
   ];
 }
 
@@ -56,7 +67,7 @@ async function fillTheRest({ api, kit, signIn }): Promise<Screen[]> {
   await kit.notifications.publish("user456", { type: "greeting.sent" });
   await api
     .post("/v1/api-keys")
-    .send({ name: "mail worker", scopes: ["queues:write:mail"] })
+    .send({ name: "mail worker", scopes: ["queues:work:mail"] })
     .expect(201);
   const { sessionId } = await signIn("user123");
   return [

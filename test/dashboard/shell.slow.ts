@@ -88,7 +88,7 @@ test("a list's page is in the address, and a reload can still go back", async ()
   await kit.queue("q").addMany(Array.from({ length: 330 }, (_, index) => ({ data: index })));
   const { page, button, column, sees, visit } = await openDashboard(url);
   const data = async () => (await column("Jobs", "Data"))[0];
-  await visit("queues", { name: "q", order: "asc" });
+  await visit("queues", { name: "q" });
   for (let number = 1; number < 13; number++) {
     await expect.poll(data).toBe(String((number - 1) * 25));
     await button("Next").click();
@@ -106,13 +106,15 @@ test.for([
   ["limiters", "Subject", { name: "corral:service" }],
   ["notifications", "Channel", {}],
   ["locks", "Lock", {}],
+  ["queues", "Key", { name: "mail" }],
 ])("a look-up in %s points out a space after the name", async ([view, label, params]) => {
-  const { url } = await startApp();
-  const { page, enter, link, sees, visit } = await openDashboard(url);
+  const { url, kit } = await startApp();
+  await kit.queue("mail").add(1);
+  const { page, enter, link, sees, visit } = await openDashboard(url, { failures: /404/ });
   await visit(view, params);
   await enter(label, "ann ");
   await sees("has a space at its start or end");
   await link("Leave the space out").click();
-  expect(page.url()).toMatch(/=ann$/);
+  expect(page.url()).toMatch(/=ann(&|$)/);
   await link("Leave the space out").waitFor({ state: "detached" });
 });

@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { useContext } from "preact/hooks";
 import type { ApiError } from "../api/client.js";
 import { capitalised, formatInstant } from "../format.js";
 import type { Load } from "../hooks/use-load.js";
@@ -59,15 +60,17 @@ export function Loaded<Data>({
   children: (data: Data) => ComponentChildren;
 }) {
   const { data, readAt = 0, error, reload } = load;
+  // One outage is told once, by the outermost load.
+  const isTold = useContext(IsStale);
   return (
     <>
-      <ErrorNote error={error} onRetry={reload} />
+      {!isTold && <ErrorNote error={error} onRetry={reload} />}
       {data === undefined ? (
         !error && <Loading />
       ) : (
         <div class={error ? "loaded stale" : "loaded"}>
-          {error && <small>Out of date. This is how it was at {formatInstant(readAt)}.</small>}
-          <IsStale.Provider value={Boolean(error)}>{children(data)}</IsStale.Provider>
+          {error && !isTold && <small>Out of date. This is how it was at {formatInstant(readAt)}.</small>}
+          <IsStale.Provider value={isTold || Boolean(error)}>{children(data)}</IsStale.Provider>
         </div>
       )}
     </>

@@ -1,5 +1,5 @@
 import { useCallback, useEffect, useState } from "preact/hooks";
-import { type ApiError, call, toApiError } from "../api/client.js";
+import { type ApiError, type CallOptions, call, toApiError } from "../api/client.js";
 
 /** How often a view that shows changing things reads them again. */
 export const LIVE_MS = 2_000;
@@ -19,10 +19,13 @@ export interface LoadOptions<Data> {
   /** False for what need not be read again once it has come. */
   isLive?: boolean;
   onData?(data: Data): void;
+  /** In place of one GET. */
+  get?(options: CallOptions): Promise<Data>;
 }
 
 /** Reads `target`, and again and again while the tab is visible. */
-export function useLoad<Data>(target: string, { isLive = true, onData }: LoadOptions<Data> = {}): Load<Data> {
+export function useLoad<Data>(target: string, options: LoadOptions<Data> = {}): Load<Data> {
+  const { isLive = true, onData, get = (options) => call<Data>("GET", target, options) } = options;
   const [state, setState] = useState<Omit<Load<Data>, "reload"> & { target: string }>();
   const [round, setRound] = useState(0);
 
@@ -35,7 +38,7 @@ export function useLoad<Data>(target: string, { isLive = true, onData }: LoadOpt
     };
     async function read() {
       try {
-        const data = await call<Data>("GET", target, { signal, timeoutMs: TIMEOUT_MS });
+        const data = await get({ signal, timeoutMs: TIMEOUT_MS });
         if (signal.aborted) return;
         onData?.(data);
         setState({ target, data, readAt: Date.now() });

@@ -1,10 +1,10 @@
 import { useEffect } from "preact/hooks";
 import { type Page, type Query, queryString } from "../api/client.js";
+import { readPage } from "../api/pages.js";
 import { keptMap } from "../kept-map.js";
 import { goHere, linkHere, place } from "../place.js";
 import { type Load, type LoadOptions, useLoad } from "./use-load.js";
 
-const PAGE_SIZE = 25;
 const FIRST_PAGE = { page: undefined, cursor: undefined };
 
 /** By a page's address, the cursor of the one before it. The API's cursors lead only forwards. */
@@ -25,8 +25,11 @@ export function usePages<Item, Reply extends Page<Item> = Page<Item>>(
 ): Pages<Item, Reply> {
   const { cursor, page } = place.value.params;
   const number = cursor ? Math.max(Number.parseInt(page ?? "", 10) || 0, 2) : 1;
-  const addressOf = (cursor?: string) => target + queryString({ ...query, limit: PAGE_SIZE, cursor });
-  const load = useLoad<Reply>(addressOf(cursor), options);
+  const addressOf = (cursor?: string) => target + queryString({ ...query, cursor });
+  const load = useLoad<Reply>(addressOf(cursor), {
+    ...options,
+    get: (call) => readPage<Reply>(target, { ...query, cursor }, call),
+  });
   const before = cursorsBefore.get(addressOf(cursor));
   const earlier = before ? { page: number - 1, cursor: before } : FIRST_PAGE;
   const next = load.data?.next;

@@ -1,6 +1,7 @@
 import type { Page } from "../api/client.js";
 import type { CacheStats, EvictionStatus, JobState, Queue } from "../api/types.js";
 import { record } from "../history.js";
+import { recordActivity } from "../queue-activity.js";
 import { type Load, useLoad } from "./use-load.js";
 
 export const MAX_CHARTED_QUEUES = 100;
@@ -21,6 +22,8 @@ export function jobsIn(state: JobState, queues: Queue[]): number {
 function recordQueues({ items }: Page<Queue>): void {
   const states = ["waiting", "delayed", "active", "dead"] as const;
   record("depth", Object.fromEntries(states.map((state) => [state, jobsIn(state, items)])));
+  recordActivity(items);
+  for (const queue of items) recordActivity([queue], queue.name);
 }
 
 export function useVitals(): Vitals {
