@@ -31,7 +31,7 @@ export function evicts(policy: string): boolean {
 export function stateAtRisk(policy: string): string {
   return policy.startsWith("volatile-")
     ? "sessions, rate-limit counters, periodic leaderboards, notification history and idempotency keys"
-    : "sessions, jobs, leaderboards, rate-limit counters, notifications and followers";
+    : "sessions, jobs, locks, leaderboards, rate-limit counters, notifications, followers and API keys";
 }
 
 /** Leaves time to act before writes are refused. */
