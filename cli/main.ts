@@ -93,6 +93,30 @@ reporting(
     (await import("./commands/sessions-import.js")).importSessions(readSettings(), flags),
 );
 
+const queues = program.command("queues").description("list, show, retry, pause and resume queues");
+const queueCommands = () => import("./commands/queues.js");
+reporting(queues.command("list").description("list the queues, with their counts"), async () =>
+  (await queueCommands()).listQueues(readSettings()),
+);
+reporting(
+  queues.command("show <queue> [id]").description("show a queue and its newest dead jobs, or one job"),
+  async (_flags, name, id) => (await queueCommands()).showQueue(readSettings(), name, id),
+);
+reporting(
+  queues
+    .command("retry <queue> [id]")
+    .description("retry one dead job, or all that were not cancelled")
+    .option("--name <name>", "only jobs with this name")
+    .option("--group <group>", "only jobs of this group"),
+  async (filter: object, name, id) => (await queueCommands()).retryJobs(readSettings(), name, id, filter),
+);
+reporting(queues.command("pause <queue>").description("start no more of its jobs"), async (_flags, name) =>
+  (await queueCommands()).setPaused(readSettings(), name, true),
+);
+reporting(queues.command("resume <queue>").description("start its jobs again"), async (_flags, name) =>
+  (await queueCommands()).setPaused(readSettings(), name, false),
+);
+
 const keys = program.command("keys").description("make, list and revoke API keys");
 reporting(
   keys

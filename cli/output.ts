@@ -26,3 +26,7 @@ export function showProgress(text: string): void {
 export function printable(text: string): string {
   return text.replace(/\p{Cc}/gu, (character) => (character === "\n" ? character : "�"));
 }
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+}

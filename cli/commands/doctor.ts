@@ -4,7 +4,7 @@ import { type DatabaseFinding, diagnoseDatabase } from "../../src/postgres/diagn
 import { SHOP_STEPS } from "../../src/shop/schema.js";
 import type { CorralError } from "../../src/support/errors.js";
 import { withCleanUp } from "../clean-up.js";
-import { type Outcome, table } from "../output.js";
+import { counted, type Outcome, table } from "../output.js";
 import type { Settings } from "../settings.js";
 import { Stores } from "../stores.js";
 
@@ -62,8 +62,4 @@ function describeMemory(memory: Memory): string {
   const basis = sampledKeys < totalKeys ? `estimated from ${sampledKeys.toLocaleString("en-US")} of` : "from";
   const rows = modules.map(({ module, keys, bytes }) => [`  ${module}`, keys, formatBytes(bytes)]);
   return `${title}, ${basis} its ${counted(totalKeys, "key")}\n${table([["  module", "keys", "size"], ...rows])}`;
-}
-
-function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -49,3 +49,12 @@ test("after SIGTERM, /readyz is 503 for SHUTDOWN_DELAY_MS while requests and str
   await stream.ended;
   expect(await exit).toEqual([0, null]);
 });
+
+test("with no OpenTelemetry SDK, a request's traceparent still reaches its own job, and no other", async () => {
+  const { api } = await startService({ KEY_PREFIX: newPrefix(), DATABASE_URL: await newDatabase() });
+  const traceparent = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01";
+  await api.post("/v1/queues/mail/jobs").set({ traceparent }).send({ data: 1 }).expect(201);
+  await api.post("/v1/queues/mail/jobs").send({ data: 2 }).expect(201);
+  const { body } = await api.post("/v1/queues/mail/reserve").send({ count: 2 }).expect(200);
+  expect(body.items).toMatchObject([{ traceparent }, { traceparent: null }]);
+});
