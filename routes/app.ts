@@ -23,6 +23,7 @@ import { Router } from "./http/router.js";
 import { type CookieOptions, SessionCookies } from "./http/session-cookies.js";
 import { assets } from "./pages.js";
 
+/** What `createApp` takes. */
 export interface AppOptions extends CookieOptions, HeaderOptions {
   /** From `createToolkit`. */
   kit: Toolkit;

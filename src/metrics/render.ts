@@ -11,6 +11,7 @@ interface Backlog {
   status(): Promise<{ pending: number; oldestAgeMs: number | null; failingCount: number }>;
 }
 
+/** What `renderMetrics` takes. */
 export interface MetricsOptions {
   /** From `createShop`. It adds the database's health and its outbox's backlog. */
   shop?: { health(): Promise<"up" | "down">; outbox: Backlog };
