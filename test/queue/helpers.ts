@@ -2,6 +2,7 @@ import { expect } from "vitest";
 import type { Queue, Toolkit } from "../../src/index.js";
 import { reportAndReserve } from "../../src/queue/store/reserve.js";
 import { gate } from "../support/gate.js";
+import { keysMatching, newPrefix, openKit } from "../support/stores.js";
 
 export const NONE = { waiting: 0, delayed: 0, active: 0, completed: 0, dead: 0 };
 
@@ -57,5 +58,35 @@ export async function untilHeard(listener: Toolkit, sender: Toolkit) {
   await heard.wait();
   subscription.close();
 }
+
+/** The queue `q` on a toolkit of its own, with what tests of its storage need. */
+export function openQueue(defaults = {}) {
+  const prefix = newPrefix();
+  const kit = openKit({ prefix });
+  const root = `${prefix}:v1:queue:{q}:`;
+  return {
+    kit,
+    prefix,
+    queue: kit.queue("q", defaults),
+    /** The last parts of the queue's keys. */
+    storedKeys: async () =>
+      (await keysMatching(kit.connections.state, `${root}*`)).map((key) => key.slice(root.length)).sort(),
+    /** Has a lease run out now. */
+    lapse: (id: string) => kit.connections.state.command("ZADD", `${root}active`, "XX", 1, id),
+  };
+}
+
+export const takeAll = (queue: Queue) => queue.reserve({ count: 1_000, leaseMs: 600_000 });
+
+export const finish = (queue: Queue, job, result?: unknown) => queue.complete(job.id, job.token, result);
+
+export const bury = (queue: Queue, job, error = "broken") =>
+  queue.fail(job.id, job.token, error, { retry: false });
+
+export const untilState = (queue: Queue, id: string, state: string) =>
+  expect.poll(async () => (await queue.getJob(id))?.state).toBe(state);
+
+export const invalid = (field: string) =>
+  expect.objectContaining({ code: "INVALID_INPUT", facts: { errors: [expect.objectContaining({ field })] } });
 
 export const code = (code: string) => expect.objectContaining({ code });

@@ -1,0 +1,1 @@
+module.exports = ({ data }) => data * 2;
