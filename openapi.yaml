@@ -5037,6 +5037,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: invoice-17
       responses:
         "200":
           description: OK
@@ -6967,6 +6968,7 @@ paths:
             minLength: 1
             maxLength: 256
           required: true
+          example: reports
         - in: path
           name: id
           schema:

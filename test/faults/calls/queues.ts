@@ -1,5 +1,8 @@
+import { randomUUID } from "node:crypto";
 import type { Toolkit } from "../../../src/index.js";
 import type { Call, Clients } from "./call.js";
+
+const FLOW = { queue: "reports", children: [{ queue: "exports" }] };
 
 export function library(kit: Toolkit): Call[] {
   const queue = kit.queue("reports");
@@ -7,6 +10,18 @@ export function library(kit: Toolkit): Call[] {
     ["queue.add", "state write", () => queue.add({})],
     ["queue.reserve", "state removal", () => queue.reserve()],
     ["queue.status", "state read", () => queue.status()],
+    [
+      "queue.add with ties",
+      "state write",
+      () => queue.add({}, { key: randomUUID(), group: "a", debounceMs: 1 }),
+    ],
+    ["queue.findJob", "state read", () => queue.findJob("k")],
+    ["queue.removeJobs", "state removal", () => queue.removeJobs({ state: "dead" })],
+    ["queue.retryJobs", "state write", () => queue.retryJobs()],
+    ["queue.groups.configure", "state removal", () => queue.groups.configure("a", { concurrency: 2 })],
+    ["queue.groups.list", "state read", () => queue.groups.list()],
+    ["flows.add", "state write", () => kit.flows.add(FLOW)],
+    ["flows.get", "state read", () => kit.flows.get("reports", "1")],
   ];
 }
 
@@ -15,5 +30,8 @@ export function http({ get, post }: Clients): Call[] {
     ["job", "state write", post("queues/reports/jobs", { data: {} })],
     ["reserve", "state removal", post("queues/reports/reserve", {})],
     ["queue", "state read", get("queues/reports")],
+    ["groups", "state read", get("queues/reports/groups")],
+    ["job removal", "state removal", post("queues/reports/remove-jobs", { state: "dead" })],
+    ["flow", "state write", post("flows", FLOW)],
   ];
 }
