@@ -9,6 +9,9 @@
 export const BY_DEFAULT = [
   "queue-process",
   "queue-add",
+  "queue-groups",
+  "queue-full-groups",
+  "queue-flows",
   "limiter",
   "cache",
   "lock",
