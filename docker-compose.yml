@@ -20,7 +20,13 @@ services:
     init: true
     ports:
       - "127.0.0.1:${PORT:-3000}:3000"
+    # Every setting in .env reaches the service, but for those below. PORT there is the host's port.
+    env_file:
+      - path: .env
+        required: false
     environment:
+      HOST: 0.0.0.0
+      PORT: 3000
       REDIS_URL: redis://redis-state:6379
       CACHE_REDIS_URL: redis://redis-cache:6379
       DATABASE_URL: postgres://corral:${POSTGRES_PASSWORD:?see the top of docker-compose.yml}@postgres:5432/corral

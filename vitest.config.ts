@@ -11,6 +11,8 @@ export default defineConfig({
     isolate: Boolean(TEST_SLOW),
     // Tests wait on servers far more than on the processor.
     maxWorkers: TEST_SLOW ? 3 : 4,
+    // Tests of faults cause these by the hundred. Listeners still get them.
+    execArgv: ["--disable-warning=CORRAL_BACKGROUND_ERROR"],
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000, interval: 20 } },

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError, InvalidArgumentError } from "commander";
 import { CorralError } from "../src/support/errors.js";
-import { VERSION } from "../src/support/package-files.js";
+import { packageVersion } from "../src/support/package-files.js";
 import { type Outcome, printable, showProgress } from "./output.js";
 import { readSettings } from "./settings.js";
 
@@ -12,7 +12,7 @@ const program = new Command("corral")
   .description(
     "Leaderboards, sessions, rate limits, queues and notifications on Redis, over a cached catalog.",
   )
-  .version(VERSION)
+  .version(packageVersion())
   .showHelpAfterError("Run corral --help for the commands and their options.")
   .exitOverride()
   .addHelpText(

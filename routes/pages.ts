@@ -44,9 +44,15 @@ export const pageRoutes = [
 ];
 
 /** The scripts and styles of both pages, for `/assets`. */
-export const assets = (): RequestHandler =>
-  express.static(packageFile("dist/web/assets"), {
-    index: false,
-    redirect: false,
-    setHeaders: (res) => res.setHeader("X-Content-Type-Options", "nosniff"),
-  });
+export function assets(): RequestHandler {
+  let serve: RequestHandler | undefined;
+  return (req, res, next) => {
+    // Found at the first request, so that a bundled app, which lacks the files, still serves the API.
+    serve ??= express.static(packageFile("dist/web/assets"), {
+      index: false,
+      redirect: false,
+      setHeaders: (reply) => reply.setHeader("X-Content-Type-Options", "nosniff"),
+    });
+    serve(req, res, next);
+  };
+}

@@ -3,9 +3,10 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import type { Role } from "../../src/index.js";
-import { requireProgram } from "../../src/local-servers/programs.js";
+import { findServers, requireProgram } from "../../src/local-servers/programs.js";
 import { startServer, stopServer } from "../../src/local-servers/server-process.js";
 import type { ErrorListener } from "../../src/support/errors.js";
+import { badSetting } from "../settings.js";
 import { connectIfListening, type DataFolder } from "./data-folder.js";
 
 const ROLE_CONFIG: Record<Role, string[]> = {
@@ -25,6 +26,8 @@ const ROLE_CONFIG: Record<Role, string[]> = {
 /** What the eviction routes change, and CONFIG REWRITE saves. The rest is written anew at each start. */
 const KEPT_LINE = /^maxmemory(-policy)? \S+$/gm;
 
+const UNKNOWN_FORMAT = /Can't handle RDB format version|Wrong signature trying to load/;
+
 export function embeddedRedisUrl(folder: DataFolder, role: Role): string {
   return `redis+unix://${folder.socketPath(role).split("/").map(encodeURIComponent).join("/")}`;
 }
@@ -38,7 +41,7 @@ export async function startEmbeddedRedis(
   role: Role,
   onError: ErrorListener,
 ): Promise<() => Promise<void>> {
-  const program = requireProgram("redis");
+  const programs = [...new Set([requireProgram("redis"), ...findServers("redis")])];
   const socket = folder.socketPath(role);
   const cwd = folder.privateFolder(`redis-${role}`);
   let stopped = false;
@@ -46,7 +49,7 @@ export async function startEmbeddedRedis(
 
   const start = async () => {
     const args = [writeConfig(cwd, role), "--unixsocket", socket];
-    return (await startServer(program, args, "TERM", { cwd })).once("exit", restart);
+    return (await startFirstThatReads(programs, args, cwd)).once("exit", restart);
   };
   const restart = (cause?: unknown) => {
     if (stopped) return;
@@ -63,6 +66,22 @@ export async function startEmbeddedRedis(
     const child = await running;
     if (child) await stopServer(child, "SIGTERM");
   };
+}
+
+/** A server cannot read what a later version or another engine saved. It then exits, and changes nothing. */
+async function startFirstThatReads(programs: string[], args: string[], cwd: string): Promise<ChildProcess> {
+  for (const program of programs) {
+    try {
+      return await startServer(program, args, "TERM", { cwd });
+    } catch (error) {
+      if (!UNKNOWN_FORMAT.test((error as Error).message)) throw error;
+    }
+  }
+  throw badSetting(
+    "DATA_DIR",
+    `${cwd} was saved in a format that ${programs.join(" and ")} cannot read. ` +
+      "Install the Redis or Valkey that saved it, or a later version. The data is as it was.",
+  );
 }
 
 function writeConfig(folder: string, role: Role): string {

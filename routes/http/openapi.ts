@@ -3,7 +3,7 @@ import { z } from "zod";
 import { createDocument, type ZodOpenApiOperationObject, type ZodOpenApiPathsObject } from "zod-openapi";
 import { PROBLEM_TYPE } from "../../src/express/problems.js";
 import { type AnyErrorCode, ERROR_CODES, REDIS_OUTAGE_CODES } from "../../src/support/errors.js";
-import { VERSION } from "../../src/support/package-files.js";
+import { packageVersion } from "../../src/support/package-files.js";
 import { arrangeExamples } from "./openapi-examples.js";
 import { fullPath, Media, permissionsOf, type Route, takesCookie, takesKey } from "./route.js";
 import { exampleOf } from "./schemas.js";
@@ -55,7 +55,7 @@ export function describeApi(groups: RouteGroup[]): object {
     openapi: "3.1.0",
     info: {
       title: "Corral",
-      version: VERSION,
+      version: packageVersion(),
       description:
         "Leaderboards, sessions, rate limits, queues, notifications and eviction control on Redis, " +
         "over a cached product catalog. Durations are whole milliseconds, instants are ISO 8601 in UTC, " +

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { accessSync, constants, existsSync, readdirSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import { packageFile } from "../support/package-files.js";
@@ -5,7 +6,7 @@ import { packageFile } from "../support/package-files.js";
 /** The servers that Corral takes from the machine: their programs, and their packages by installer. */
 export const SERVERS = {
   redis: {
-    title: "Redis",
+    title: "Redis 7.0 or later",
     programs: ["redis-server", "valkey-server"],
     conda: "redis-server",
     apt: "redis-server",
@@ -29,6 +30,8 @@ const VERSIONED_FOLDERS = [
   ["/usr/local/opt", /^postgresql@/],
 ] as const;
 
+const VERSION_TIMEOUT_MS = 10_000;
+
 /** Where the set-up script installs a server with micromamba. */
 export function toolsFolder(server: ServerName): string {
   return packageFile(`.tools/${server}`);
@@ -48,16 +51,23 @@ function isExecutable(path: string): boolean {
   }
 }
 
-function firstIn(folders: string[], names: string[]): string | undefined {
-  return folders.flatMap((folder) => names.map((name) => resolve(folder, name))).find(isExecutable);
+function allIn(folders: string[], names: string[]): string[] {
+  return folders.flatMap((folder) => names.map((name) => resolve(folder, name))).filter(isExecutable);
+}
+
+/** An older one starts, and then refuses every script. */
+function isRecentRedis(program: string): boolean {
+  const { stdout } = spawnSync(program, ["--version"], { encoding: "utf8", timeout: VERSION_TIMEOUT_MS });
+  return Number(/ v=(\d+)\./.exec(stdout)?.[1]) >= 7;
 }
 
 /** The first of `names` on the PATH. */
 export function findProgram(...names: string[]): string | undefined {
-  return firstIn(pathFolders(), names);
+  return allIn(pathFolders(), names)[0];
 }
 
-export function findServer(server: ServerName): string | undefined {
+/** Each copy of a server that Corral can use, those on the PATH first. */
+export function findServers(server: ServerName): string[] {
   const versioned = VERSIONED_FOLDERS.filter(([parent]) => existsSync(parent)).flatMap(([parent, version]) =>
     readdirSync(parent)
       .filter((name) => version.test(name))
@@ -65,19 +75,25 @@ export function findServer(server: ServerName): string | undefined {
       .reverse()
       .map((name) => join(parent, name, "bin")),
   );
-  return firstIn(
-    [...pathFolders(), join(toolsFolder(server), "bin"), ...versioned],
-    SERVERS[server].programs,
-  );
+  const folders = new Set([...pathFolders(), join(toolsFolder(server), "bin"), ...versioned]);
+  const programs = allIn([...folders], SERVERS[server].programs);
+  return server === "redis" ? programs.filter(isRecentRedis) : programs;
+}
+
+export function findServer(server: ServerName): string | undefined {
+  return findServers(server)[0];
 }
 
 /** The one command that installs a server on this machine. */
 export function installCommand(server: ServerName): string {
   const { apt, brew, conda } = SERVERS[server];
+  const withMicromamba = `micromamba create -y -p "${toolsFolder(server)}" -c conda-forge ${conda}`;
   const sudo = process.getuid?.() === 0 ? "" : "sudo ";
+  // A system that has a Redis too old to use would only install the same one again.
+  if (server === "redis" && findProgram(...SERVERS.redis.programs)) return withMicromamba;
   if (findProgram("apt-get")) return `${sudo}apt-get update && ${sudo}apt-get install -y ${apt}`;
   if (findProgram("brew") || process.platform === "darwin") return `brew install ${brew}`;
-  return `micromamba create -y -p "${toolsFolder(server)}" -c conda-forge ${conda}`;
+  return withMicromamba;
 }
 
 export function requireProgram(server: ServerName): string {

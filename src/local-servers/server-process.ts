@@ -23,6 +23,9 @@ export async function startServer(
   // Detached, so that Ctrl-C reaches the service alone, which still needs its stores while it drains.
   const child = spawn("/bin/sh", ["-c", STOP_WITH_PARENT, stopSignal, program, ...args], {
     ...options,
+    // Redis 8 exits if the locale that LANG names is not installed.
+    // biome-ignore lint/style/noProcessEnv: passed on, and not read.
+    env: { ...process.env, ...options.env, LC_ALL: "C" },
     detached: true,
     stdio: "pipe",
   });

@@ -1,12 +1,14 @@
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 
-const require = createRequire(import.meta.url);
-const root = dirname(require.resolve("redis-corral/package.json"));
+// Nothing is looked up at import, since an app that is bundled has no package to find.
+const loader = () => createRequire(import.meta.url);
 
-export const VERSION: string = require("redis-corral/package.json").version;
+export function packageVersion(): string {
+  return loader()("redis-corral/package.json").version;
+}
 
 /** The path of a file that ships in the package, the same from the source and from the build. */
 export function packageFile(path: string): string {
-  return join(root, path);
+  return join(dirname(loader().resolve("redis-corral/package.json")), path);
 }

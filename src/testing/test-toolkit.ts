@@ -56,11 +56,7 @@ async function startPrivateRedis(): Promise<{ url: string; stop(): Promise<void>
     dbfilename: `${name}.rdb`,
   };
   const args = Object.entries(settings).flatMap(([setting, value]) => [`--${setting}`, value]);
-  // Redis 8 exits if the locale that LANG names is not installed.
-  const server = await startServer(requireProgram("redis"), args, "TERM", {
-    cwd: tmpdir(),
-    env: { LC_ALL: "C" },
-  });
+  const server = await startServer(requireProgram("redis"), args, "TERM", { cwd: tmpdir() });
   return {
     url: `redis+unix://${socket.split("/").map(encodeURIComponent).join("/")}`,
     async stop() {

@@ -68,6 +68,12 @@ test("under any mix of sends, marks and deletions, the feed and every resume agr
       }
       expect(listed).toEqual([...kept].reverse().map((n) => [n, n <= mark]));
 
+      // On a Cluster, the live copy of a deleted message can still be on its way between nodes.
+      const witness = await listen(kit, channel);
+      await notifications.publish(channel, "last", { liveOnly: true });
+      await expect.poll(() => witness.got, { interval: 5 }).toContain("last");
+      witness.subscription.close();
+
       const resumed = await Promise.all(ids.map((after) => listen(kit, channel, { after })));
       await send(kit, channel, "end");
       await expect

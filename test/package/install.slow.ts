@@ -10,6 +10,7 @@ import { printed, stopChild } from "../support/child.js";
 import { tempFolder } from "../support/command.js";
 import { finished, ROOT, startNode } from "../support/processes.js";
 import { stores } from "../support/stores.js";
+import { EXPRESS_APP } from "./express-app.js";
 
 const INSTALL_MS = 600_000;
 /** The installed copy cannot see a Redis in the checkout's own tools folder. */
@@ -36,6 +37,10 @@ const sources = {
   "a git URL": async () => `git+${pathToFileURL(ROOT)}`,
 };
 
+/** The project's own, which npm puts above the package's Express 5. */
+const EXPRESS_4 = ["express@4", "@types/express@4", "express-session", "@types/express-session"];
+const TYPED_KEY = "rateLimit(limiter, { key: (req: express.Request) => req.ip });";
+
 const PROGRAM = `
   const kit: Toolkit = createToolkit({ redis: process.env.REDIS_URL as string, prefix: "p" + process.pid });
   kit.leaderboard("season").submit("alice", 9500).then(({ rank }) => {
@@ -58,13 +63,14 @@ test.for(Object.keys(sources))(
     mkdirSync(project);
     writeFileSync(join(project, "package.json"), "{}");
     const spec = await sources[source](join(project, ".."));
-    await run(project, "npm", "install", "--no-audit", "--no-fund", "--prefer-offline", spec);
+    await run(project, "npm", "install", "--no-audit", "--no-fund", "--prefer-offline", spec, ...EXPRESS_4);
 
     const tsc = [join(ROOT, "node_modules/typescript/bin/tsc"), "--strict", "--target", "es2022"];
     for (const file of ["esm.mts", "common.cts", "legacy.ts"]) {
       writeFileSync(join(project, file), IMPORTS + PROGRAM);
     }
-    await run(project, process.execPath, ...tsc, "--module", "nodenext", "esm.mts", "common.cts");
+    writeFileSync(join(project, "app.mts"), EXPRESS_APP + TYPED_KEY);
+    await run(project, process.execPath, ...tsc, "--module", "nodenext", "esm.mts", "common.cts", "app.mts");
     await run(project, process.execPath, ...tsc, "--module", "commonjs", "--esModuleInterop", "legacy.ts");
     for (const file of ["esm.mjs", "common.cjs", "legacy.js"]) {
       expect(await run(project, process.execPath, file)).toBe("1 function function");
