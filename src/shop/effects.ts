@@ -51,7 +51,10 @@ export class Effects extends OutboxEffects {
     const scores = items.map(({ sku, quantity }) => ({ member: sku, score: quantity }));
     if (scores.length > MAX_SCORE_ROWS) this.add({ kind: "scores", board, mode: "add", items: scores });
     else for (const score of scores) this.add({ kind: "score", board, ...score }, "every version");
-    this.add({ kind: "job", queue: FULFILMENT_QUEUE, data: { orderId } }, "every version");
+    this.add(
+      { kind: "job", queue: FULFILMENT_QUEUE, data: { orderId }, options: { key: orderId } },
+      "every version",
+    );
     this.add(
       { kind: "notification", channel: userId, data: { type: "order.placed", orderId } },
       "every version",

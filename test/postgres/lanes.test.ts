@@ -59,6 +59,32 @@ test("a failing effect holds up its own queue alone, is shown and reported, and 
   expect(await jobsOf(kit, "mail")).toEqual(["first", { invoiceId: 7, address: "private" }, "second"]);
 });
 
+test("each group keeps its order, and one that is held up lets the queue's others pass", async () => {
+  const { kit, pool, outbox, commit, pending } = await openOutbox();
+  const makeRoom = await fill(kit, "mail");
+  await commit((effects) => effects.addJob("mail", "acme 0", { group: "acme" }));
+  await expect.poll(() => outbox.status()).toMatchObject({ failingCount: 1 });
+  const postpone = (by) =>
+    pool.query("UPDATE corral_outbox SET due_at = now() + $1 WHERE attempts > 0", [by]);
+  await postpone("1 hour");
+  await makeRoom();
+  for (const number of [1, 2]) {
+    await commit((effects) => {
+      for (const group of ["acme", "bolt", null]) effects.addJob("mail", `${group} ${number}`, { group });
+    });
+  }
+  await pending(3);
+  const ofGroup = async (group) => (await jobsOf(kit, "mail")).filter((data) => data.startsWith(group));
+  expect(await Promise.all(["acme", "bolt", "null"].map(ofGroup))).toEqual([
+    [],
+    ["bolt 1", "bolt 2"],
+    ["null 1", "null 2"],
+  ]);
+  await postpone("0");
+  await pending(0);
+  expect(await ofGroup("acme")).toEqual(["acme 0", "acme 1", "acme 2"]);
+});
+
 test("a batch that does not fit gives the queue as many as do", async () => {
   const { kit, commit, pending } = await openOutbox();
   await kit.queue("mail").configure({ maxLength: 3 });

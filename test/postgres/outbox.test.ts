@@ -46,6 +46,12 @@ test("an effect that could never be applied is refused, with all others of its c
     [/data cannot/, (effects) => effects.addJob("mail", circle)],
     [/TOO_LARGE/, (effects) => effects.addJob("mail", "x".repeat(2 ** 21))],
     [/idempotencyKey must/, (effects) => effects.addJob("mail", 1, { idempotencyKey: "" })],
+    [/priority must/, (effects) => effects.addJob("mail", 1, { priority: 0.5 })],
+    [/delay is not/, (effects) => effects.addJob("mail", 1, { delay: 5 })],
+    [/runAt must/, (effects) => effects.addJob("mail", 1, { runAt: new Date("never") })],
+    [/debounceMs needs a key/, (effects) => effects.addJob("mail", 1, { debounceMs: 5 })],
+    [/group must/, (effects) => effects.addJob("mail", 1, { group: "\ud800" })],
+    [/options must/, (effects) => effects.addJob("mail", 1, null)],
     [/key must/, (effects) => effects.invalidate(["a", 5])],
     [/tags must/, (effects) => effects.invalidateTag()],
     [/channel must/, (effects) => effects.publish(5, {})],
@@ -83,6 +89,27 @@ test("any text stays as it was, and data is copied when the effect is added", as
   });
   await pending(0);
   expect([await jobsOf(kit, name), await messagesOf(kit, name)]).toEqual([[data], [data]]);
+});
+
+test("a job keeps every option of an add, alone and in a batch", async () => {
+  const { kit, commit, pending } = await openOutbox();
+  const runAt = new Date(Date.now() + 3_600_000);
+  const options = { name: "receipt", group: "acme", backoff: "fixed", maxBackoffMs: 9, timeoutMs: 7 };
+  await commit((effects) => {
+    effects.addJob("alone", 1, { ...options, key: "k", runAt });
+    effects.addJob("mail", 1, { ...options, key: "k", runAt });
+    effects.addJob("mail", "duplicate", { ...options, key: "k" });
+    for (const data of [1, 2]) effects.addJob("mail", data, { key: "debounced", debounceMs: 60_000 });
+    for (const data of ["first", "first", "other"]) effects.addJob("mail", data, { idempotencyKey: "i" });
+    effects.addJob("mail", "past", { runAt: new Date(-1e14) });
+  });
+  await pending(0);
+  for (const queue of ["alone", "mail"]) {
+    const job = await kit.queue(queue).findJob("k");
+    expect(job).toMatchObject({ ...options, data: 1, runAt: runAt.toISOString() });
+  }
+  expect(await kit.queue("mail").findJob("debounced")).toMatchObject({ data: 2, state: "delayed" });
+  expect(await jobsOf(kit, "mail")).toEqual(["first", "past"]);
 });
 
 test("a score follows its board's own mode, and transactions that share a key share the effect", async () => {

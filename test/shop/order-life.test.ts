@@ -49,6 +49,7 @@ test.each([
   await delivered(shop);
   expect(await effectsOf(kit, "A", "u1")).toEqual({ units: 2, jobs: 1, messages: 3 });
   expect((await kit.queue("fulfilment").listJobs()).items[0].data).toEqual({ orderId: kept.id });
+  expect(await kit.queue("fulfilment").findJob(dropped.id)).toMatchObject({ state: "dead", cancelled: true });
   expect((await messagesOf(kit, "u1"))[2]).toEqual({ type: "order.cancelled", orderId: dropped.id });
   const listed = async (status) => ids((await api.get(`/v1/orders?status=${status}`).expect(200)).body);
   expect(await Promise.all(["placed", "fulfilled", "cancelled"].map(listed))).toEqual([

@@ -95,10 +95,10 @@ async function publish(kit: Toolkit, channel: string, batch: Batch): Promise<voi
   }
 }
 
-async function cancelJob(queue: Queue, { data }: EffectOf<"cancellation">): Promise<void> {
-  const job = await searchByData(queue, data);
+async function cancelJob(queue: Queue, { key, data }: EffectOf<"cancellation">): Promise<void> {
+  const job = (await queue.findJob(key)) ?? (await searchByData(queue, data));
   try {
-    if (job) await queue.removeJob(job.id);
+    if (job) await queue.cancelJob(job.id);
   } catch (error) {
     if (!hasCode(error, "WRONG_JOB_STATE", "NOT_FOUND")) throw error;
   }
@@ -110,7 +110,7 @@ async function searchByData(queue: Queue, data: unknown): Promise<Job | undefine
     let cursor: string | undefined;
     for (let pages = 0; pages < MAX_PAGES_SEARCHED; pages++) {
       const { items, next } = await queue.listJobs({ state, limit: MAX_ITEMS, cursor });
-      const job = items.find((each) => isDeepStrictEqual(each.data, data));
+      const job = items.find((each) => each.key === null && isDeepStrictEqual(each.data, data));
       if (job) return job;
       if (next === null) break;
       cursor = next;

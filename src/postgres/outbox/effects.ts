@@ -35,9 +35,9 @@ export class OutboxEffects {
 
   /** As `kit.queue(queue).add(data, options)`. Jobs of one queue and `group` are added in order. */
   addJob(queue: string, data: unknown, options: AddJobOptions = {}): void {
-    this.kit.queue(checkName("queue", queue));
-    toJson("data", data);
+    this.kit.queue(checkName("queue", queue)).checkJob(data, options);
     const { idempotencyKey, ...rest } = options;
+    if (rest.runAt instanceof Date) rest.runAt = rest.runAt.getTime();
     this.add({ kind: "job", queue, data, options: rest, idempotencyKey });
   }
 

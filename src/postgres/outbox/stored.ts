@@ -1,5 +1,5 @@
 // The stored form of an effect. Version 0.1 wrote and delivers the kinds invalidation, score, job and
-// notification, without `options`, `idempotencyKey` or `traceparent`.
+// notification. It ignores `options`, `idempotencyKey` and `traceparent`.
 import type { ScoreMode, ScoreSubmission } from "../../leaderboard/index.js";
 import type { AddJobOptions } from "../../queue/index.js";
 import type { Role } from "../../redis/failures.js";
@@ -57,10 +57,8 @@ function laneOf(effect: Effect): string[] {
       return ["score", effect.board, effect.member];
     case "scores":
       return ["score", effect.board, effect.items[0]?.member ?? ""];
-    case "job": {
-      const { group } = (effect.options ?? {}) as { group?: string | null };
-      return group ? ["job", effect.queue, group] : ["job", effect.queue];
-    }
+    case "job":
+      return effect.options?.group ? ["job", effect.queue, effect.options.group] : ["job", effect.queue];
     case "cancellation":
       return ["job", effect.queue];
     case "notification":
