@@ -16,6 +16,12 @@ import { Shards } from "../redis/shards.js";
 export const FENCE_DIGITS = 16;
 export const PERMITS_DIGITS = 5;
 
+/**
+ * Makes every member longer than 64 bytes. Redis keeps a small set of shorter ones as a flat list, in which
+ * each step of a busy shard takes two to three times as long.
+ */
+const MIN_INSTANCE_LENGTH = 40;
+
 const PLACE = new RegExp(`^(\\d{${FENCE_DIGITS}})(\\d{${PERMITS_DIGITS}})([\\w.-]*:\\d+):[\\w-]+\\.\\w+$`);
 
 export interface Shard {
@@ -46,7 +52,8 @@ export function channelStart({ channelRoot }: ModuleContext): string {
 /** Names one toolkit: `<host>:<process id>:<random>`. */
 export function newInstanceName(): string {
   const host = hostname().replace(/[^\w.-]/g, "");
-  return `${host.slice(0, 63)}:${process.pid}:${randomBytes(6).toString("base64url")}`;
+  const name = `${host.slice(0, 63)}:${process.pid}:${randomBytes(6).toString("base64url")}`;
+  return name.padEnd(MIN_INSTANCE_LENGTH, "-");
 }
 
 /** Bytes 0 and 1 are escaped in a way that keeps the order of names. */

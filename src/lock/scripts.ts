@@ -72,16 +72,39 @@ local function admitWaiters(shard, lock)
 end`,
 );
 
+/**
+ * Writes what was put off, in one command of each kind however many locks it is for. It must run before
+ * another step on any of those locks.
+ */
+const commit = lua(
+  [],
+  `
+local function noChanges()
+  return {locks = {}, newPlaces = {}, newDeadlines = {}, oldDeadlines = {}}
+end
+
+local function commit(shard)
+  local changes = shard.changes
+  if not next(changes.locks) then return end
+  if changes.oldDeadlines[1] then redis.call('ZREM', shard.deadlines, unpack(changes.oldDeadlines)) end
+  if changes.newPlaces[1] then
+    redis.call('ZADD', shard.line, unpack(changes.newPlaces))
+    redis.call('ZADD', shard.deadlines, unpack(changes.newDeadlines))
+  end
+  shard.changes = noChanges()
+end`,
+);
+
 /** Tells whether the place was there. */
 const removePlace = lua(
   [],
   `
 local function removePlace(shard, lock, place)
-  if redis.call('ZREM', shard.deadlines, lock .. place) == 0 then return false end
-  if redis.call('ZREM', shard.line, lock .. 'h' .. place) == 0 then
-    redis.call('ZREM', shard.line, lock .. 'w' .. place)
-  end
-  return true
+  local changes = shard.changes
+  changes.locks[lock] = true
+  changes.oldDeadlines[#changes.oldDeadlines + 1] = lock .. place
+  return redis.call('ZREM', shard.line, lock .. 'h' .. place) == 1
+    or redis.call('ZREM', shard.line, lock .. 'w' .. place) == 1
 end`,
 );
 
@@ -127,9 +150,12 @@ local function arrive(shard, lock, request, leaseMs, mayWait)
     end
   end
   local fence = nextFence(shard)
-  local place = string.format('%0${FENCE_DIGITS}d', fence) .. request
-  redis.call('ZADD', shard.line, '0', lock .. side .. place)
-  redis.call('ZADD', shard.deadlines, string.format('%d', shard.nowMs + leaseMs), lock .. place)
+  local digits = string.format('%0${FENCE_DIGITS}d', fence)
+  local changes = shard.changes
+  local places, deadlines, last = changes.newPlaces, changes.newDeadlines, #changes.newPlaces
+  changes.locks[lock] = true
+  places[last + 1], places[last + 2] = '0', lock .. side .. digits .. request
+  deadlines[last + 1], deadlines[last + 2] = shard.nowMs + leaseMs, lock .. digits .. request
   shard.hasNewDeadline = true
   return side == 'h' and fence or -fence
 end`,
@@ -191,16 +217,17 @@ const applySteps = (flags: string) =>
     local time = redis.call('TIME')
     local shard = {
       line = keys.line, deadlines = keys.deadlines, fence = keys.fence,
-      caller = ARGV[2], channelStart = ARGV[3], admitted = {},
+      caller = ARGV[2], channelStart = ARGV[3], admitted = {}, changes = noChanges(),
       nowUs = time[1] * 1000000 + time[2], nowMs = time[1] * 1000 + math.floor(time[2] / 1000),
     }
     -- Eviction took one of the two. A holder without a deadline would hold for ever.
     if redis.call('EXISTS', keys.line, keys.deadlines) == 1 then redis.call('DEL', keys.line, keys.deadlines) end
     shard.hasExpired = dropExpired(shard)
 
-    local outcomes = {}
-    for i, step in ipairs(cjson.decode(ARGV[1])) do
-      local action, lock, id, leaseMs = step[1], step[2], step[3], step[4]
+    local steps, outcomes = cjson.decode(ARGV[1]), {}
+    for i = 1, #steps / 4 do
+      local action, lock, id, leaseMs = unpack(steps, 4 * i - 3, 4 * i)
+      if shard.changes.locks[lock] then commit(shard) end
       if action == 'leave' then outcomes[i] = leave(shard, lock, id)
       elseif action == 'renew' then outcomes[i] = renew(shard, lock, id, leaseMs)
       elseif action == 'withdraw' then outcomes[i] = withdraw(shard, lock, id)
@@ -209,6 +236,7 @@ const applySteps = (flags: string) =>
       else outcomes[i] = arrive(shard, lock, id, leaseMs, action == 'takeOrWait') end
     end
 
+    commit(shard)
     if shard.lastFence then redis.call('SET', keys.fence, string.format('%d', shard.lastFence), 'PX', '${KEEP_MS}') end
     if shard.hasNewDeadline then
       redis.call('PEXPIRE', keys.line, '${KEEP_MS}')
@@ -216,10 +244,10 @@ const applySteps = (flags: string) =>
     end
     local deadline = shard.hasWaiter and redis.call('ZRANGE', keys.deadlines, '0', '0', 'WITHSCORES')[2]
     return {outcomes, shard.admitted, deadline and math.max(deadline - shard.nowMs, 0) or -1}`,
-    { keys: KEY_NAMES, uses: [dropExpired, arrive, renew, leave, withdraw] },
+    { keys: KEY_NAMES, uses: [commit, dropExpired, arrive, renew, leave, withdraw] },
   );
 
-/** Applies one tick's steps on a shard's locks, in order. */
+/** Applies one tick's steps on a shard's locks, in order. `steps` is one JSON list of all their fields. */
 export const apply = applySteps("");
 
 /** For steps that take no new place, which a full server must still serve. */

@@ -77,7 +77,9 @@ export class LockStore {
 
   private async applyAll(steps: ShardStep[]): Promise<(number | Error)[]> {
     const { shard } = steps[0] as ShardStep;
-    const args = [JSON.stringify(steps.map(({ step }) => step)), this.instance, this.channelStart] as const;
+    const fields: Step[number][] = [];
+    for (const { step } of steps) fields.push(...step);
+    const args = [JSON.stringify(fields), this.instance, this.channelStart] as const;
     let reply: StepsReply;
     try {
       reply = await this.redis.run(steps.some(isArrival) ? apply : applyWhenFull, shard.keys, [...args]);
