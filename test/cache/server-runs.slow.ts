@@ -3,6 +3,7 @@ import { startProxy } from "../support/fault-proxy.js";
 import { gate } from "../support/gate.js";
 import { hasRelease, openReleasedKit } from "../support/release.js";
 import { newPrefix, openKit, startRedis } from "../support/stores.js";
+import { startCluster } from "../topology/servers.js";
 import { never, options, tagged } from "./support.js";
 
 async function start(config = {}) {
@@ -104,4 +105,23 @@ test.skipIf(!hasRelease)("an entry of version 0.1 is dropped by a process that s
   await server.call("SAVE");
   await restart();
   expect(await kit.cache.getOrLoad("k", () => 12, options)).toBe(12);
+});
+
+test("on a Cluster, a master that restarts from an old file loses its own entries alone", async () => {
+  const { masters, url } = await startCluster();
+  const kit = openKit({ redis: url, timeoutMs: 10_000 });
+  const keys = Array.from({ length: 60 }, (_, n) => `k${n}`);
+  const read = (price: number) =>
+    kit.cache.getOrLoadMany(keys, (missing) => missing.map(() => price), options);
+  await read(10);
+  const lostCount = await masters[0].call("DBSIZE");
+  await masters[0].call("SAVE");
+  await masters[0].restart();
+  await expect
+    .poll(() => masters[0].call("CLUSTER", "INFO"), { timeout: 20_000 })
+    .toMatch("cluster_state:ok");
+  await expect.poll(() => kit.health(), { timeout: 20_000 }).toMatchObject({ cache: "up" });
+  expect(lostCount).toBeGreaterThan(0);
+  expect((await read(12)).filter((price) => price === 12)).toHaveLength(lostCount);
+  expect((await read(14)).filter((price) => price === 14)).toEqual([]);
 });
