@@ -291,8 +291,9 @@ test.each(["Qty", "Quantity (pcs)", "Available", "availability", "In stock", "La
 
 test.each([
   ["Product ID,SKU,Price,Price tax included\n7,A,9,10.80", { sku: "A", price: "9.00" }],
-  ["Variant SKU,Category,Type\nA,Cups,Simple", { category: "Cups" }],
-  ["Handle,SKU,Name,Type\nmug,A,Mug,Cups", { category: "Cups" }],
-])("a list that only resembles an export keeps its columns: %j", async (file, product) => {
-  expect((await readWhole(file)).products).toMatchObject([product]);
+  ["Variant SKU,Category,Type\nA,Home > Kitchen,Cups", { category: "Cups" }],
+  ["SKU,Handle,Name,Type\nA,mug,Mug,Cups", { category: "Cups" }],
+  ["Handle,SKU,Name,Price\nmug,A,Mug,9\nmug,B,,10", { sku: "B", name: "Mug" }],
+])("a list that is close to an export reads as in version 0.1: %j", async (file, product) => {
+  expect((await readWhole(file)).products.at(-1)).toMatchObject(product);
 });

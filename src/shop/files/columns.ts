@@ -101,8 +101,8 @@ export function candidates(
     look(field, simple, [simplify(header)]);
   }
   for (const field of FIELDS.filter((each) => named[each] === undefined)) {
-    // Whoever's file it seems to be, a column that has the field's own name is the one.
-    look(field, simple, [field]);
+    // Whoever's file it seems to be, a plain Price is the price. Not so Category: Shopify's Type comes first.
+    if (field !== "category") look(field, simple, [field]);
     for (const group of headersOf(field, format)) {
       look(field, simple, group);
       look(field, withoutUnit, group);

@@ -21,9 +21,9 @@ export type Verdict = { skip: string } | "later" | undefined;
 /** What a platform's export means. Headers are written as `simplify` gives them, the preferred first. */
 export interface Format<Other extends string = string> {
   name: FormatName;
-  /** `has` tells whether the file has any of the headers. */
-  recognises(has: (...headers: string[]) => boolean): boolean;
-  /** Tried after the field's own name, and before the other usual headers. */
+  /** `has` tells whether the file has any of the headers, and `first` is its first. */
+  recognises(has: (...headers: string[]) => boolean, first: string): boolean;
+  /** Tried before the usual headers, though a column such as a plain Price or SKU still comes first. */
   headers: Partial<Record<Field, string[]>>;
   /** Tried last. Such a column only says something about its field, so the reader gives the field's text. */
   standIns?: Partial<Record<Field, string[]>>;

@@ -1,4 +1,4 @@
-import { spellingsOf } from "../columns.js";
+import { simplify, spellingsOf } from "../columns.js";
 import type { FormatName } from "../options.js";
 import type { Format } from "./format.js";
 import { google } from "./google.js";
@@ -13,5 +13,6 @@ const FORMATS: Format[] = [shopify, wooCommerce, magento, prestaShop, google];
 export function formatOf(headers: string[], named: FormatName | undefined): Format | undefined {
   if (named) return FORMATS.find(({ name }) => name === named);
   const spellings = new Set(spellingsOf(headers).flat());
-  return FORMATS.find((format) => format.recognises((...any) => any.some((each) => spellings.has(each))));
+  const has = (...any: string[]) => any.some((each) => spellings.has(each));
+  return FORMATS.find((format) => format.recognises(has, simplify(headers[0] ?? "")));
 }

@@ -18,8 +18,10 @@ const consults = {
  */
 export const shopify: Format<keyof typeof consults> = {
   name: "shopify",
-  recognises: (has) =>
-    has("urlhandle", "variantsku", "variantprice") || (has("handle") && has("title", "type", "option1value")),
+  recognises: (has, first) =>
+    first === "handle" ||
+    has("urlhandle", "variantsku", "variantprice") ||
+    (has("handle") && has("title", "type", "option1value")),
   // Type is the merchant's own category, and Product Category is from Shopify's taxonomy.
   headers: { category: ["type", "customproducttype"] },
   standIns: { sku: consults.handle },
