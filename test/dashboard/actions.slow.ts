@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { startApp } from "../support/app.js";
 import { gate } from "../support/gate.js";
-import { addDeadJobs } from "./mail-queue.js";
+import { addDeadJobs, openMail } from "./mail-queue.js";
 import { openDashboard, test } from "./page.js";
 
 test("a double click has one effect, also when its second half comes after the screen has changed", async () => {
@@ -27,6 +27,20 @@ test("a double click has one effect, also when its second half comes after the s
   await visit("overview");
   expect(writes).toEqual(["POST", "PATCH", "POST"]);
   expect(await queue.status()).toMatchObject({ paused: true, counts: { waiting: 1, dead: 2 } });
+});
+
+test("rows hold still under the pointer for a while", async () => {
+  const { mail, open, button, link, rows } = await openMail();
+  await addDeadJobs(mail, 1);
+  await open({ state: "dead" });
+  await button("Retry").hover();
+  // The tab's count is read as often as the list would be.
+  for (const count of [2, 3]) {
+    await addDeadJobs(mail, 1);
+    await link(`Dead ${count}`).waitFor();
+  }
+  expect(await rows("Jobs")).toHaveLength(1);
+  await expect.poll(() => rows("Jobs")).toHaveLength(3);
 });
 
 test("when a row goes, the focus moves to its neighbour", async () => {

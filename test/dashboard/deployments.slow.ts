@@ -27,9 +27,8 @@ test.for(DEPLOYMENTS)(
   "on $name, every screen loads, fits and is accessible, and a job is retried",
   { timeout: 300_000 },
   async ({ start, colorScheme, viewport }) => {
-    const service = await startShop({
-      kit: openKit({ ...(start && { redis: (await start()).url }), timeoutMs: 10_000, onError() {} }),
-    });
+    const kit = openKit(start && { redis: (await start()).url, timeoutMs: 10_000 });
+    const service = await startShop({ kit, onError() {} });
     const screens = await fillScreens(service);
     const { page, button, enter, sees, visit } = await openDashboard(service.url, {
       key: null,

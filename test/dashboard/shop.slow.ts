@@ -1,6 +1,5 @@
 import { expect } from "vitest";
 import { startShop } from "../support/shop.js";
-import { openKit } from "../support/stores.js";
 import { MARKUP, openDashboard, test } from "./page.js";
 
 async function startStockedShop(options = {}) {
@@ -52,7 +51,7 @@ test("orders are filtered and cancelled, and one that was settled meanwhile says
 });
 
 test("the outbox shows a failing effect, which can be given up", async () => {
-  const { url, kit, shop, order } = await startStockedShop({ kit: openKit({ onError() {} }) });
+  const { url, kit, shop, order } = await startStockedShop({ onError() {} });
   await kit.queue("fulfilment").add(1);
   await kit.queue("fulfilment").configure({ maxLength: 1 });
   await order("ann");

@@ -5,6 +5,7 @@ import { type ApiError, type CallOptions, call, toApiError } from "../api/client
 export const LIVE_MS = 2_000;
 /** Until a read fails, what is on screen passes for current. */
 const TIMEOUT_MS = 10_000;
+const MAX_SKIPPED_READS = 4;
 
 export interface Load<Data> {
   /** The latest reply. It stays while a later read fails for a passing reason. */
@@ -18,6 +19,8 @@ export interface Load<Data> {
 export interface LoadOptions<Data> {
   /** False for what need not be read again once it has come. */
   isLive?: boolean;
+  /** While true, a few reads in a row are left out. */
+  isHeld?(): boolean;
   onData?(data: Data): void;
   /** In place of one GET. */
   get?(options: CallOptions): Promise<Data>;
@@ -25,7 +28,7 @@ export interface LoadOptions<Data> {
 
 /** Reads `target`, and again and again while the tab is visible. */
 export function useLoad<Data>(target: string, options: LoadOptions<Data> = {}): Load<Data> {
-  const { isLive = true, onData, get = (options) => call<Data>("GET", target, options) } = options;
+  const { isLive = true, isHeld, onData, get = (options) => call<Data>("GET", target, options) } = options;
   const [state, setState] = useState<Omit<Load<Data>, "reload"> & { target: string }>();
   const [round, setRound] = useState(0);
 
@@ -33,8 +36,9 @@ export function useLoad<Data>(target: string, options: LoadOptions<Data> = {}): 
     const leaving = new AbortController();
     const { signal } = leaving;
     let timer: number | undefined;
-    const later = () => {
-      timer = setTimeout(() => (document.hidden ? later() : read()), LIVE_MS);
+    const later = (skipped = 0) => {
+      const shouldSkip = () => document.hidden || (skipped < MAX_SKIPPED_READS && isHeld?.());
+      timer = setTimeout(() => (shouldSkip() ? later(skipped + 1) : read()), LIVE_MS);
     };
     async function read() {
       try {

@@ -10,6 +10,9 @@ const FIRST_PAGE = { page: undefined, cursor: undefined };
 /** By a page's address, the cursor of the one before it. The API's cursors lead only forwards. */
 const cursorsBefore = keptMap<string>("pages", 500);
 
+/** A new row on top would slide another job's button under the pointer. */
+const isAimingAtARow = () => document.querySelector("tbody tr:hover > .buttons") !== null;
+
 export interface Pages<Item, Reply = Page<Item>> extends Load<Reply> {
   number: number;
   /** Missing on the first page. On a page that was reached by its link, it leads to the first. */
@@ -28,6 +31,7 @@ export function usePages<Item, Reply extends Page<Item> = Page<Item>>(
   const addressOf = (cursor?: string) => target + queryString({ ...query, cursor });
   const load = useLoad<Reply>(addressOf(cursor), {
     ...options,
+    isHeld: isAimingAtARow,
     get: (call) => readPage<Reply>(target, { ...query, cursor }, call),
   });
   const before = cursorsBefore.get(addressOf(cursor));
