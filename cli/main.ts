@@ -93,7 +93,7 @@ reporting(
     (await import("./commands/sessions-import.js")).importSessions(readSettings(), flags),
 );
 
-const queues = program.command("queues").description("list, show, retry, pause and resume queues");
+const queues = program.command("queues").description("list, show, retry, pause, resume and import queues");
 const queueCommands = () => import("./commands/queues.js");
 reporting(queues.command("list").description("list the queues, with their counts"), async () =>
   (await queueCommands()).listQueues(readSettings()),
@@ -115,6 +115,18 @@ reporting(queues.command("pause <queue>").description("start no more of its jobs
 );
 reporting(queues.command("resume <queue>").description("start its jobs again"), async (_flags, name) =>
   (await queueCommands()).setPaused(readSettings(), name, false),
+);
+reporting(
+  queues
+    .command("import <queue>")
+    .description("bring over the jobs and schedulers of a paused BullMQ 5 or 6 queue")
+    .option("--from <url>", "BullMQ's Redis server (default: REDIS_URL)")
+    .option("--prefix <prefix>", "BullMQ's prefix", "bull")
+    .option("--to <queue>", "the queue that takes them (default: the same name)")
+    .option("--time-zone <zone>", "for schedulers without tz: the zone of BullMQ's workers (default: UTC)")
+    .option("--dry-run", "report, but write nothing"),
+  async (flags: object, name) =>
+    (await import("./commands/queues-import.js")).importQueue(readSettings(), name, flags),
 );
 
 const keys = program.command("keys").description("make, list and revoke API keys");

@@ -1,3 +1,5 @@
+export type { BullMQImportOptions } from "./bullmq/import.js";
+export type { BullMQImportResult } from "./bullmq/report.js";
 export { PermanentJobError, RetryLaterError, type RetryLaterOptions } from "./errors.js";
 export type { QueueEvent, QueueEvents } from "./events.js";
 export type { FlowChild } from "./flows/children.js";

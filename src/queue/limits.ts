@@ -58,6 +58,8 @@ export const MAX_THREADS = 256;
 
 /** A queue's events expire this long after the newest. */
 export const KEEP_EVENTS_MS = 7 * DAY_MS;
+/** What an import has brought is remembered this long after the last one. */
+export const KEEP_IMPORTED_MS = 90 * DAY_MS;
 /** A sleeping consumer looks this often, in case a hint was lost. */
 export const SLOW_POLL_MS = 5 * SECOND_MS;
 /** The pause before background work tries Redis again. */

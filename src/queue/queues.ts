@@ -1,6 +1,8 @@
 import type { ModuleContext } from "../redis/context.js";
 import { warnOfUnknownOptions } from "../support/checks.js";
 import type { Page, PageOptions } from "../support/page.js";
+import type { BullMQImportOptions } from "./bullmq/import.js";
+import type { BullMQImportResult } from "./bullmq/report.js";
 import { Flows } from "./flows/flows.js";
 import type { JobOptions } from "./job.js";
 import { QueueParts } from "./parts.js";
@@ -28,6 +30,15 @@ export class Queues {
     warnOfUnknownOptions("queues.list", options, ["limit", "cursor"]);
     const { items, next } = await this.parts.context.names.list(options);
     return { items: await Promise.all(items.map((name) => this.get(name).status())), next };
+  }
+
+  /**
+   * Copies the waiting, prioritised, delayed and failed jobs and the schedulers of a paused BullMQ 5 or 6 queue.
+   * A repeat brings only what is new. BullMQ's keys stay as they are, so do not resume that queue.
+   */
+  async importFromBullMQ(name: string, options: BullMQImportOptions = {}): Promise<BullMQImportResult> {
+    const { importFromBullMQ } = await import("./bullmq/import.js");
+    return importFromBullMQ(this.parts.context, (to) => this.get(to), name, options);
   }
 
   /**

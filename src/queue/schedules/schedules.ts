@@ -61,7 +61,16 @@ export class JobSchedules<Data = unknown> {
   ) {}
 
   /** Creates or replaces a schedule. Setting the same timing again keeps its next run. */
-  async set(
+  set(
+    id: string,
+    definition: ScheduleDefinition<Data> | IntervalDefinition<Data> | JobSchedule<Data>,
+  ): Promise<{ created: boolean; schedule: JobSchedule<Data> }> {
+    return this.setFrom(undefined, id, definition);
+  }
+
+  /** @internal `set`, for a schedule whose first run was decided elsewhere. */
+  async setFrom(
+    firstRunAt: number | undefined,
     id: string,
     definition: ScheduleDefinition<Data> | IntervalDefinition<Data> | JobSchedule<Data>,
   ): Promise<{ created: boolean; schedule: JobSchedule<Data> }> {
@@ -83,7 +92,12 @@ export class JobSchedules<Data = unknown> {
     ]);
     const text = JSON.stringify(timing);
     const outcome = await scheduler.names.addAround(keys.name, () =>
-      context.redis.run(scripts.putSchedule, keys.all, [id, text, record, firstRun(timing, now)]),
+      context.redis.run(scripts.putSchedule, keys.all, [
+        id,
+        text,
+        record,
+        firstRunAt ?? firstRun(timing, now),
+      ]),
     );
     if (outcome === "full") {
       throw new CorralError("OUT_OF_RANGE", `a queue may have ${MAX_SCHEDULES} schedules. Remove one first.`);

@@ -31,6 +31,7 @@ export const ALL_KEYS = [
   ...WORKING_KEYS,
   "schedules", // hash: schedule id → its timing and its job
   "timetable", // sorted set: schedule ids by next run
+  "imported", // set: a digest of each job and scheduler that came from BullMQ
 ] as const;
 
 /** Each follows the queue's channel root. */

@@ -110,8 +110,8 @@ end`,
 export const addFailure = lua(
   [appendLines, whole],
   `
-local function addFailure(queue, job, messageJson, stackJson)
-  local failure = '{"attempt":' .. job.attempts .. ',"at":' .. whole(now()) ..
+local function addFailure(queue, job, messageJson, stackJson, at)
+  local failure = '{"attempt":' .. job.attempts .. ',"at":' .. whole(at or now()) ..
     ',"message":' .. messageJson .. ',"stack":' .. (stackJson or 'null') .. '}'
   appendLines(queue, job.id .. ':failures', failure, ${MAX_FAILURES})
 end`,
