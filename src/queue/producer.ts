@@ -97,13 +97,18 @@ export class Producer {
     );
   }
 
-  private sendPlain(keys: QueueKeys, additions: Addition[], records: string[]) {
+  private async sendPlain(keys: QueueKeys, additions: Addition[], records: string[]) {
     const delays = additions.map(({ drafts }) => drafts.map(({ timing }) => timing.delayMs));
-    return this.context.redis.run(addPlain, keys.adding, [
+    const isOneLine = additions.every(({ drafts }) =>
+      drafts.every(({ timing, options }) => timing.delayMs === 0 && options.priority === 0),
+    );
+    const [dues, relist, outcomes] = await this.context.redis.run(addPlain, keys.adding, [
       keys.channelRoot,
       JSON.stringify(delays),
+      isOneLine ? 1 : 0,
       ...records,
     ]);
+    return [dues, relist, typeof outcomes === "number" ? firstIdsOf(additions, outcomes) : outcomes] as const;
   }
 
   private async sendAny(keys: QueueKeys, additions: Addition[], records: string[]) {
@@ -145,6 +150,14 @@ export class Producer {
         : toAddedJob(drafts[index] as Draft, outcome.id, outcome);
     });
   }
+}
+
+function firstIdsOf(additions: Addition[], firstOfAll: number): number[] {
+  let next = firstOfAll;
+  return additions.map(({ drafts }) => {
+    next += drafts.length;
+    return next - drafts.length;
+  });
 }
 
 /** The script checks each item against Redis before it adds any, and so cannot see a clash between two of them. */

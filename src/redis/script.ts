@@ -11,6 +11,8 @@ export interface Program {
 export interface LuaHelper {
   source: string;
   uses: readonly LuaHelper[];
+  /** The helper that this one stands for: see `seldom`. */
+  deferred?: LuaHelper;
 }
 
 export interface ScriptOptions {
@@ -63,6 +65,14 @@ export function lua(uses: readonly LuaHelper[], source: string): LuaHelper {
 }
 
 /**
+ * For a helper that most calls do not need. Lua defines each function of a script anew in every call, and a
+ * hundred cost as much as a short call's own work. This one is called as `seldom().name(…)`, and is defined then.
+ */
+export function seldom(helper: LuaHelper): LuaHelper {
+  return { source: "", uses: [], deferred: helper };
+}
+
+/**
  * Declares a Lua script. Its first line is `#!lua`, with `flags=no-writes` for a read and
  * `flags=allow-oom` for a write that must work on a full server. The body and its helpers may call
  * `now()` for the server's time in milliseconds.
@@ -74,7 +84,7 @@ export function script<Args extends readonly Argument[], Reply>(
   const bodyStart = source.indexOf("\n");
   const namedKeys = keys.map((name, index) => `${name} = KEYS[${index + 1}]`).join(", ");
   const body = (namedKeys && `\nlocal keys = {${namedKeys}}`) + source.slice(bodyStart);
-  const helpers = [...inOrderOfNeed(uses)].map((helper) => helper.source).join("");
+  const helpers = sourceOf(uses);
   const head = source.slice(0, bodyStart) + ((helpers + body).includes("now()") ? CLOCK : "") + helpers;
   return {
     single: program(head + body),
@@ -82,6 +92,26 @@ export function script<Args extends readonly Argument[], Reply>(
     binary,
     keyNames: keys,
   };
+}
+
+function sourceOf(uses: readonly LuaHelper[]): string {
+  const all = inOrderOfNeed(uses);
+  const usualCount = all.size;
+  const names = new Set<string | undefined>();
+  for (const { deferred } of all) {
+    if (!deferred) continue;
+    names.add(/^local function (\w+)/m.exec(deferred.source)?.[1]);
+    inOrderOfNeed([deferred], all);
+  }
+  const sources = Array.from(all, (helper) => helper.source);
+  if (names.size === 0) return sources.join("");
+  return `
+local seldom, seldomHelpers${sources.slice(0, usualCount).join("")}
+function seldom()
+if seldomHelpers then return seldomHelpers end${sources.slice(usualCount).join("")}
+seldomHelpers = {${Array.from(names, (name) => `${name} = ${name}`).join(", ")}}
+return seldomHelpers
+end`;
 }
 
 /** Each helper once, after those that it calls. */

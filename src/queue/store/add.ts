@@ -1,7 +1,8 @@
 // The scripts that add jobs. Each takes the jobs of several calls, and adds each call whole or not at all.
 import { firstReply, keepReply, MISMATCH } from "../../redis/idempotency.js";
-import { lua, script } from "../../redis/script.js";
+import { lua, script, seldom } from "../../redis/script.js";
 import { MINUTE_MS } from "../../support/checks.js";
+import { allToWaiting } from "./bulk.js";
 import { commit, type Dues, flush } from "./commit.js";
 import { describe, type StoredJob } from "./describe.js";
 import { claimKey, debounce, duplicateOf } from "./job-keys.js";
@@ -40,29 +41,41 @@ local function shouldRelist(queue)
 end`,
 );
 
-/**
- * For jobs with no key, group or idempotency key. `calls` is JSON, with a list of delays for each call.
- * A call's jobs get consecutive ids, and its outcome is the first.
- */
-export const addPlain = script<
-  [channelRoot: string, calls: string, ...records: string[]],
-  [dues: Dues, relist: 1 | null, outcomes: (number | typeof FULL)[]]
->(
-  `#!lua
-  local queue, outcomes, recordsBefore = openQueue(keys, ARGV[1]), {}, 2
-  local room = roomToAdd(queue)
-  for index, delays in ipairs(cjson.decode(ARGV[2])) do
+/** `calls` has a list of delays for each call, whose records follow one another from `words[from]` on. */
+const addEachPlain = lua(
+  [roomToAdd, newJob, toDueAt],
+  `
+local function addEachPlain(queue, calls, words, from)
+  local room, outcomes = roomToAdd(queue), {}
+  for index, delays in ipairs(calls) do
     if #delays > room then outcomes[index] = '${FULL}'
     else
-      for i, delayMs in ipairs(delays) do toDueAt(queue, newJob(queue, ARGV[recordsBefore + i]), now() + delayMs) end
+      for i, delayMs in ipairs(delays) do toDueAt(queue, newJob(queue, words[from + i - 1]), now() + delayMs) end
       outcomes[index], room = queue.meta.lastId - #delays + 1, room - #delays
     end
-    recordsBefore = recordsBefore + #delays
+    from = from + #delays
   end
+  return outcomes
+end`,
+);
+
+/**
+ * For jobs with no key, group or idempotency key. `calls` is JSON, with a list of delays for each call, and
+ * `isOneLine` says that no job has a delay or a priority. A call's jobs get consecutive ids, and its outcome is
+ * the first. Where all were added in bulk, the first id of all stands for the outcomes.
+ */
+export const addPlain = script<
+  [channelRoot: string, calls: string, isOneLine: 0 | 1, ...records: string[]],
+  [dues: Dues, relist: 1 | null, outcomes: number | (number | typeof FULL)[]]
+>(
+  `#!lua
+  local queue = openQueue(keys, ARGV[1])
+  local outcomes = ARGV[3] == '1' and not queue.meta.maxLength and not queue.events and allToWaiting(queue, ARGV, 4)
+    or seldom().addEachPlain(queue, cjson.decode(ARGV[2]), ARGV, 4)
   local relist = shouldRelist(queue)
   return {commit(queue), relist, outcomes}
 `,
-  { keys: ADDING_KEYS, uses: [openQueue, roomToAdd, newJob, toDueAt, shouldRelist, commit] },
+  { keys: ADDING_KEYS, uses: [openQueue, allToWaiting, seldom(addEachPlain), shouldRelist, commit] },
 );
 
 /** An idempotency key, as `addAny` takes it. */

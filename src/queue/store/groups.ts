@@ -28,21 +28,33 @@ export interface StoredGroup {
 /** In a group's line, the rank stands between the group and the id. */
 const RANK = { lastChance: "0", begun: "1", byPriority: "2" };
 
-/** Reads a group once in a script, and has `saveGroups` look at it again. */
-export const touchGroup = lua(
+/** Reads those that this script has not read yet. */
+export const readGroups = lua(
   [],
   `
-local function touchGroup(queue, name)
-  local group = queue.groups[name]
-  if not group then
-    local json = redis.call('HGET', queue.keys.groups, name)
-    group = json and cjson.decode(json) or {waiting = 0, delayed = 0, active = 0}
-    queue.groups[name], queue.steps = group, queue.steps + 1
-    queue.storedGroups[name] = {exists = json and true, turn = group.turn, timerAt = group.timerAt}
+local function readGroups(queue, names)
+  if #names == 0 then return end
+  local groups, storedGroups = queue.groups, queue.storedGroups
+  for i, json in ipairs(redis.call('HMGET', queue.keys.groups, unpack(names))) do
+    local name = names[i]
+    if not groups[name] then
+      local group = json and cjson.decode(json) or {waiting = 0, delayed = 0, active = 0}
+      groups[name], queue.steps = group, queue.steps + 1
+      storedGroups[name] = {exists = json and true, turn = group.turn, timerAt = group.timerAt, isTouched = false}
+    end
   end
+end`,
+);
+
+/** Gives a group, and has `saveGroups` look at it again. */
+export const touchGroup = lua(
+  [readGroups],
+  `
+local function touchGroup(queue, name)
+  if not queue.groups[name] then readGroups(queue, {name}) end
   local stored = queue.storedGroups[name]
   if not stored.isTouched then stored.isTouched, queue.touchedGroups[#queue.touchedGroups + 1] = true, name end
-  return group
+  return queue.groups[name]
 end`,
 );
 

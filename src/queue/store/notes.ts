@@ -45,16 +45,23 @@ local function readHistory(queue, id)
 end`,
 );
 
-/** Deletes all that is stored under an id. The caller takes the id out of its set. */
-export const erase = lua(
+export const eraseNotes = lua(
   [write],
   `
+local function eraseNotes(queue, id)
+  local notes = queue.keys.notes
+  ${KINDS.map((kind) => `write(queue, 'HDEL', notes, id .. ':${kind}')`).join("\n  ")}
+end`,
+);
+
+/** Deletes all that is stored under an id. The caller takes the id out of its set. */
+export const erase = lua(
+  [write, eraseNotes],
+  `
 local function erase(queue, id)
-  local keys = queue.keys
-  write(queue, 'HDEL', keys.jobs, id)
-  write(queue, 'HDEL', keys.runs, id)
-  if not queue.meta.hasNotes then return end
-  ${KINDS.map((kind) => `write(queue, 'HDEL', keys.notes, id .. ':${kind}')`).join("\n  ")}
+  write(queue, 'HDEL', queue.keys.jobs, id)
+  write(queue, 'HDEL', queue.keys.runs, id)
+  if queue.meta.hasNotes then eraseNotes(queue, id) end
 end`,
 );
 

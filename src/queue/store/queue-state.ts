@@ -94,7 +94,6 @@ export const sendWrites = lua(
 local COMMANDS = {'ZREM', 'HDEL', 'HSET', 'ZADD', 'LPUSH', 'RPUSH'}
 local function sendWrites(queue)
   local writes = queue.writes
-  if not next(writes) then return end
   for _, command in ipairs(COMMANDS) do
     if writes[command] then
       for key, words in pairs(writes[command]) do

@@ -69,6 +69,15 @@ local function readOptions(record)
 end`,
 );
 
+/** A quick look, which data that holds the same words can only turn to true. */
+export const mayHaveKeyOrChildren = lua(
+  [],
+  `
+local function mayHaveKeyOrChildren(record)
+  return record:byte() ~= 10 and (record:find('key":', 1, true) or record:find('children":', 1, true))
+end`,
+);
+
 /** A copy of `record` with other options, where `false` removes one, and perhaps with other data. */
 export const writeRecord = lua(
   [readOptions],

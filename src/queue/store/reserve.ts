@@ -1,14 +1,15 @@
 // The scripts of a consumer.
-import { lua, script } from "../../redis/script.js";
+import { lua, script, seldom } from "../../redis/script.js";
 import { SLOW_POLL_MS } from "../limits.js";
+import { allToCompleted, mayMoveInBulk } from "./bulk.js";
 import { commit, type Dues, flush } from "./commit.js";
 import { describe, type StoredJob } from "./describe.js";
 import { findJob, jobWithRun } from "./jobs.js";
 import { WORKING_KEYS } from "./keys.js";
 import type { StoredHistory } from "./notes.js";
-import { whole, write } from "./queue-state.js";
+import { whole } from "./queue-state.js";
 import { applyReport } from "./report.js";
-import { readHolder, readRun, writeHolder, writeRun } from "./run.js";
+import { MARK, readHolder, readRun, writeFirstRun, writeHolder } from "./run.js";
 import { roomToStart, takeJobs } from "./select.js";
 import { flushAndTrim, sweep } from "./sweep.js";
 import { openTiedQueue } from "./ties.js";
@@ -34,14 +35,36 @@ end`,
  * Redis keeps up to 128 short members in a flat list that each insert walks, which took a third of a reserve's
  * time. One long member turns it into a skip list, and it stays so.
  */
-const flushManyLeases = lua(
-  [write, flush],
+const keepAsSkipList = lua(
+  [],
   `
-local function flushManyLeases(queue)
+local function keepAsSkipList(set)
   local long = string.rep('-', 65)
-  write(queue, 'ZADD', queue.keys.active, '0', long)
-  flush(queue)
-  redis.call('ZREM', queue.keys.active, long)
+  redis.call('ZADD', set, '0', long)
+  redis.call('ZREM', set, long)
+end`,
+);
+
+/** `words` has the holder, kind, value and details of each report. Gives the marks. */
+const applyReports = lua(
+  [mayMoveInBulk, writeFirstRun, allToCompleted, seldom(applyReport), seldom(jobWithRun)],
+  `
+local function applyReports(queue, ids, words)
+  local runs, marks = redis.call('HMGET', queue.keys.runs, unpack(ids)), {}
+  local count, completed, holders, results, lastHolder, firstRun = 0, {}, {}, {}, nil, nil
+  for i = 1, mayMoveInBulk(queue) and #ids or 0 do
+    local holder = words[4 * i - 3]
+    if holder ~= lastHolder then lastHolder, firstRun = holder, writeFirstRun('${MARK.active}', holder, '') end
+    if runs[i] == firstRun and words[4 * i - 2] == 'complete' and not words[4 * i] then
+      count = count + 1
+      marks[i], completed[count], holders[count], results[count] = '${MARK.completed}', ids[i], holder, words[4 * i - 1]
+    end
+  end
+  if count > 0 then allToCompleted(queue, completed, holders, results) end
+  for i = 1, count < #ids and #ids or 0 do
+    marks[i] = marks[i] or seldom().applyReport(queue, seldom().jobWithRun(queue, ids[i], runs[i]), unpack(words, 4 * i - 3, 4 * i))
+  end
+  return table.concat(marks)
 end`,
 );
 
@@ -75,27 +98,21 @@ export const reportAndReserve = script<
   local lastChances, sleeps = tonumber(ARGV[6]), ARGV[7] == '1'
 
   -- Reports go before the sweep, so a worker that is back from an outage keeps its leases.
-  local marks, reported, words = {}, unpack(cjson.decode(ARGV[2]))
+  local marks, reported, words = '', unpack(cjson.decode(ARGV[2]))
   if #reported > 0 then
-    for i, run in ipairs(redis.call('HMGET', keys.runs, unpack(reported))) do
-      local job, at = jobWithRun(queue, reported[i], run), 4 * i
-      marks[i] = applyReport(queue, job, words[at - 3], words[at - 2], words[at - 1], words[at])
-    end
+    marks = applyReports(queue, reported, words)
     flushAndTrim(queue)
   end
-  if count == 0 then return {commit(queue), table.concat(marks)} end
+  if count == 0 then return {commit(queue), marks} end
 
   local isBehind = sweep(queue)
   flushAndTrim(queue)
   local request = {
     count = count, lastChances = lastChances, holder = writeHolder(secret, leaseMs), leaseEnd = whole(now() + leaseMs),
   }
-  local jobs, ranOut = takeJobs(queue, request)
-  local ids, records, earlierRuns = {}, {}, {}
-  for i, job in ipairs(jobs) do
-    ids[i], records[i], earlierRuns[i] = job.id, job.record, not job.isFirstRun and {writeRun(job), job.history}
-  end
-  if #jobs >= 16 then flushManyLeases(queue) else flush(queue) end
+  local started, ranOut = takeJobs(queue, request)
+  flush(queue)
+  if #started.ids >= 16 then keepAsSkipList(keys.active) end
 
   local sleepMs = false
   if ranOut then
@@ -103,21 +120,23 @@ export const reportAndReserve = script<
     if request.lastChances > 0 then queue.hasWork = false end
     queue.callerSleeps, sleepMs = sleeps, isBehind and 0 or sleeps and sleepMsOf(queue) or ${SLOW_POLL_MS}
   end
-  return {commit(queue), table.concat(marks), sleepMs, request.holder, request.lastChanceId or false, ids, records, earlierRuns}
+  return {
+    commit(queue), marks, sleepMs, request.holder, request.lastChanceId or false,
+    started.ids, started.records, started.earlierRuns,
+  }
 `,
   {
     keys: WORKING_KEYS,
     uses: [
       openTiedQueue,
-      jobWithRun,
-      applyReport,
+      applyReports,
       flushAndTrim,
       sweep,
       takeJobs,
       writeHolder,
-      writeRun,
       whole,
-      flushManyLeases,
+      flush,
+      keepAsSkipList,
       sleepMsOf,
       commit,
     ],

@@ -101,6 +101,13 @@ local function writeRun(job)
 end`,
 );
 
+/** The run of a first attempt that has left nothing else. */
+export const writeFirstRun = lua(
+  [],
+  `
+local function writeFirstRun(mark, holder, outcome) return mark .. ' 1 ' .. holder .. '\\n\\n' .. outcome end`,
+);
+
 export const writeHolder = lua(
   [],
   `

@@ -1,14 +1,16 @@
 // Which jobs start next, and how many may.
-import { lua } from "../../redis/script.js";
+import { lua, seldom } from "../../redis/script.js";
 import { MAX_ITEMS } from "../../support/checks.js";
 import { MAX_JSON_BYTES } from "../../support/json.js";
 import { MAX_CALL_BYTES } from "../limits.js";
+import { allToActive, mayMoveInBulk } from "./bulk.js";
 import { flush, LAST_CHANCE_SCORE } from "./commit.js";
-import { firstInGroup, nextStartOf, touchGroup } from "./groups.js";
+import { firstInGroup, nextStartOf, readGroups, touchGroup } from "./groups.js";
 import { jobWithRun } from "./jobs.js";
 import { readHistory } from "./notes.js";
 import { countInMeta, emit, isSpent, setMeta, whole, write } from "./queue-state.js";
 import { countStarts, recentStarts, startsLeft } from "./rate.js";
+import { writeRun } from "./run.js";
 import { toActive } from "./transitions.js";
 
 /** Data and steps at their limits, and a little for the rest. */
@@ -25,9 +27,19 @@ local function freeSlots(queue)
 end`,
 );
 
+/** How many jobs the queue's rate limit lets start now, and if none, when it will let one. */
+const roomInRate = lua(
+  [recentStarts, startsLeft],
+  `
+local function roomInRate(meta)
+  local rate = cjson.decode(meta.rateLimit)
+  return startsLeft(recentStarts(meta.starts and cjson.decode(meta.starts), rate), rate)
+end`,
+);
+
 /** How many jobs the queue's settings let start now, and when time alone will let more. */
 export const roomToStart = lua(
-  [freeSlots, recentStarts, startsLeft, setMeta],
+  [freeSlots, seldom(roomInRate), setMeta],
   `
 local function roomToStart(queue)
   local meta = queue.meta
@@ -37,8 +49,7 @@ local function roomToStart(queue)
     setMeta(queue, 'heldUntil', nil)
   end
   if not meta.rateLimit then return freeSlots(queue) end
-  local rate = cjson.decode(meta.rateLimit)
-  local left, reopensAt = startsLeft(recentStarts(meta.starts and cjson.decode(meta.starts), rate), rate)
+  local left, reopensAt = seldom().roomInRate(meta)
   return math.min(left, freeSlots(queue)), reopensAt
 end`,
 );
@@ -88,32 +99,17 @@ local function popFromGroup(queue, name, group, request)
 end`,
 );
 
-/** Takes up to `count` ids out of their lines, from one round of turns at most. Also gives whether no more are left. */
-const chooseNext = lua(
-  [popRanked, popUngrouped, popFromGroup, touchGroup, flush, countInMeta, setMeta],
+/** Takes up to `count` ids from the groups with these names, and from the jobs that have none. */
+const popInTurn = lua(
+  [readGroups, touchGroup, popUngrouped, popFromGroup, countInMeta, setMeta],
   `
-local function chooseNext(queue, count, request)
-  local ids, meta = {}, queue.meta
-  if request.hasRanked then popRanked(queue, ids, '-inf', ${LAST_CHANCE_SCORE}, math.min(request.lastChances, count)) end
-  if #ids > 0 then
-    request.lastChances, request.lastChanceId = request.lastChances - #ids, ids[1]
-    return ids, false
-  end
-
-  local names = {}
-  if meta.hasGroups and request.passedOver < ${MAX_ITEMS} then
-    flush(queue)
-    names = redis.call('ZRANGE', queue.keys.groupTurns, request.passedOver, request.passedOver + count - 1)
-  end
-  if #names == 0 then
-    ids = popUngrouped(queue, count, request)
-    return ids, #ids < count
-  end
-
+local function popInTurn(queue, names, count, request)
+  local ids = {}
+  readGroups(queue, names)
   for _, name in ipairs(names) do
     local group = touchGroup(queue, name)
     -- Jobs without a group take one turn together. An add does not know of turns, so theirs is kept in meta.
-    if not request.hasOnlyGroups and (tonumber(meta.ungroupedTurn) or 0) < group.turn then
+    if not request.hasOnlyGroups and (tonumber(queue.meta.ungroupedTurn) or 0) < group.turn then
       local id = popUngrouped(queue, 1, request)[1]
       ids[#ids + 1], request.hasOnlyGroups = id, not id
       if id then setMeta(queue, 'ungroupedTurn', countInMeta(queue, 'lastTurn', 1)) end
@@ -121,54 +117,94 @@ local function chooseNext(queue, count, request)
     if #ids < count then ids[#ids + 1] = popFromGroup(queue, name, group, request) end
     if #ids == count then break end
   end
-  return ids, false
+  return ids
+end`,
+);
+
+/** Takes up to `count` ids out of their lines, from one round of turns at most. Also gives whether no more are left. */
+const chooseNext = lua(
+  [popRanked, popUngrouped, seldom(popInTurn), flush],
+  `
+local function chooseNext(queue, count, request)
+  if request.hasRanked then
+    local ids = {}
+    popRanked(queue, ids, '-inf', ${LAST_CHANCE_SCORE}, math.min(request.lastChances, count))
+    if #ids > 0 then
+      request.lastChances, request.lastChanceId = request.lastChances - #ids, ids[1]
+      return ids, false
+    end
+  end
+  if queue.meta.hasGroups and request.passedOver < ${MAX_ITEMS} then
+    flush(queue)
+    local names = redis.call('ZRANGE', queue.keys.groupTurns, request.passedOver, request.passedOver + count - 1)
+    if #names > 0 then return seldom().popInTurn(queue, names, count, request), false end
+  end
+  local ids = popUngrouped(queue, count, request)
+  return ids, #ids < count
+end`,
+);
+
+/** Gives the job's `EarlierRun`, or false. */
+const startJob = lua(
+  [jobWithRun, readHistory, toActive, emit, writeRun],
+  `
+local function startJob(queue, id, record, run, request)
+  local job = jobWithRun(queue, id, run, 'waiting')
+  local hasRun = job.mark ~= nil
+  job.record, job.isLoose, job.isStarting = record, true, true
+  job.holder, job.attempts, job.extras.logged = request.holder, job.attempts + 1, nil
+  toActive(queue, job, request.leaseEnd)
+  emit(queue, 'active', job)
+  return hasRun and {writeRun(job), readHistory(queue, id)}
 end`,
 );
 
 const startJobs = lua(
-  [jobWithRun, readHistory, toActive, emit],
+  [mayMoveInBulk, allToActive, seldom(startJob)],
   `
 local function startJobs(queue, ids, request, started)
-  local keys = queue.keys
+  local keys, before, isBulk, bulkIds, bulkRecords = queue.keys, #started.ids, mayMoveInBulk(queue), {}, {}
   local records, runs = redis.call('HMGET', keys.jobs, unpack(ids)), redis.call('HMGET', keys.runs, unpack(ids))
-  for i, id in ipairs(ids) do
-    local job = jobWithRun(queue, id, runs[i], 'waiting')
-    job.record, job.isLoose, job.isStarting = records[i], true, true
-    queue.bytes = queue.bytes + #job.record
-    if job.mark then job.history, job.attempts, job.extras.logged = readHistory(queue, id), job.attempts + 1, nil
-    else job.attempts, job.isFirstRun = '1', true end
-    job.holder = request.holder
-    toActive(queue, job, request.leaseEnd)
-    emit(queue, 'active', job)
-    started[#started + 1] = job
+  local bulkCount, known, bytes = 0, queue.jobs, 0
+  for i = 1, #ids do
+    local id, record, earlierRun = ids[i], records[i], false
+    if isBulk and not runs[i] and not known[id] then
+      bulkCount = bulkCount + 1
+      bulkIds[bulkCount], bulkRecords[bulkCount] = id, record
+    else earlierRun = seldom().startJob(queue, id, record, runs[i], request) end
+    started.ids[before + i], started.records[before + i], started.earlierRuns[before + i] = id, record, earlierRun
+    bytes = bytes + #record
   end
+  queue.bytes = queue.bytes + bytes
+  if bulkCount > 0 then allToActive(queue, bulkIds, bulkRecords, request.holder, request.leaseEnd) end
 end`,
 );
 
 /**
- * Leases jobs, and gives them with whether the caller would get no more by asking again. `request` has `count`,
- * `holder`, `leaseEnd`, and `lastChances`: how many of the jobs may be on their last chance.
+ * Leases jobs. Gives their `ids`, `records` and `earlierRuns`, and whether the caller would get no more by asking
+ * again. `request` has `count`, `holder`, `leaseEnd`, and `lastChances`: how many jobs may be on their last chance.
  */
 export const takeJobs = lua(
-  [roomToStart, chooseNext, startJobs, isSpent, countStarts, setMeta],
+  [roomToStart, chooseNext, startJobs, isSpent, seldom(countStarts), setMeta],
   `
 local function takeJobs(queue, request)
-  local meta, started = queue.meta, {}
+  local meta, started, count = queue.meta, {ids = {}, records = {}, earlierRuns = {}}, 0
   local wanted, ranOut = math.min(request.count, (roomToStart(queue))), false
   if wanted <= 0 then return started, true end
   request.hasRanked, request.passedOver = redis.call('EXISTS', queue.keys.ranked) == 1, 0
-  while not ranOut and #started < wanted do
+  while not ranOut and count < wanted do
     -- No job is read that the reply has no room for.
     local fitting = meta.hasLarge and math.floor((${MAX_CALL_BYTES} - queue.bytes) / ${MAX_JOB_BYTES}) or ${JOBS_PER_STEP}
     local ids
-    ids, ranOut = chooseNext(queue, math.min(wanted - #started, math.max(fitting, 1)), request)
+    ids, ranOut = chooseNext(queue, math.min(wanted - count, math.max(fitting, 1)), request)
     if #ids > 0 then startJobs(queue, ids, request, started) end
+    count = count + #ids
     if isSpent(queue) then break end
   end
-  if meta.rateLimit and #started > 0 then
-    local starts = countStarts(meta.starts and cjson.decode(meta.starts), cjson.decode(meta.rateLimit), #started)
+  if meta.rateLimit and count > 0 then
+    local starts = seldom().countStarts(meta.starts and cjson.decode(meta.starts), cjson.decode(meta.rateLimit), count)
     setMeta(queue, 'starts', cjson.encode(starts))
   end
-  return started, ranOut or #started == wanted and wanted < request.count
+  return started, ranOut or count == wanted and wanted < request.count
 end`,
 );

@@ -1,12 +1,13 @@
 // What time alone brings about: leases lapse, delayed jobs come due, and finished ones are dropped.
-import { lua } from "../../redis/script.js";
+import { lua, seldom } from "../../redis/script.js";
 import { MAX_ITEMS } from "../../support/checks.js";
 import { DEFAULTS } from "../limits.js";
 import { flush } from "./commit.js";
 import { sweepGroups } from "./groups.js";
 import { findJob, optionsOf, saveRun } from "./jobs.js";
-import { addFailure, erase } from "./notes.js";
+import { addFailure, eraseNotes } from "./notes.js";
 import { countInMeta, emit, isSpent, whole } from "./queue-state.js";
+import { mayHaveKeyOrChildren } from "./record.js";
 import { MARK } from "./run.js";
 import { toDead, toRemoved, toWaiting } from "./transitions.js";
 
@@ -54,13 +55,12 @@ const comeDue = lua(
   `\nlocal function comeDue(queue, job, dueAt) toWaiting(queue, job, {since = tonumber(dueAt)}) end`,
 );
 
-const sweepSet = lua(
-  [findJob, isSpent, flush],
+/** `due` has ids and scores. Gives whether there may be more. */
+const handleDue = lua(
+  [findJob, lapse, comeDue, isSpent, flush],
   `
-local function sweepSet(queue, state, time, handle)
-  local due = redis.call('ZRANGEBYSCORE', queue.keys[state], '-inf', time, 'WITHSCORES', 'LIMIT', '0', '${MAX_ITEMS}')
-  if #due == 0 then return false end
-  local hasMore = #due == ${2 * MAX_ITEMS}
+local function handleDue(queue, state, due)
+  local handle, hasMore = state == 'active' and lapse or comeDue, #due == ${2 * MAX_ITEMS}
   for i = 1, #due, 2 do
     if i > 1 and isSpent(queue) then hasMore = true break end
     handle(queue, findJob(queue, due[i], state), due[i + 1])
@@ -70,47 +70,70 @@ local function sweepSet(queue, state, time, handle)
 end`,
 );
 
+const sweepSet = lua(
+  [seldom(handleDue)],
+  `
+local function sweepSet(queue, state, time)
+  local due = redis.call('ZRANGEBYSCORE', queue.keys[state], '-inf', time, 'WITHSCORES', 'LIMIT', '0', '${MAX_ITEMS}')
+  return #due > 0 and seldom().handleDue(queue, state, due)
+end`,
+);
+
 /** One bounded step. Gives whether there may be more to do. */
 export const sweep = lua(
-  [sweepSet, lapse, comeDue, sweepGroups, whole],
+  [sweepSet, seldom(sweepGroups), whole],
   `
 local function sweep(queue)
   local time = whole(now())
-  local moreLapsed = sweepSet(queue, 'active', time, lapse)
-  local moreDue = sweepSet(queue, 'delayed', time, comeDue)
-  local moreGroups = queue.meta.hasGroups and sweepGroups(queue)
+  local moreLapsed = sweepSet(queue, 'active', time)
+  local moreDue = sweepSet(queue, 'delayed', time)
+  local moreGroups = queue.meta.hasGroups and seldom().sweepGroups(queue)
   return moreLapsed or moreDue or moreGroups or false
+end`,
+);
+
+/** Removes those of the finished jobs that a key, a flow or a count knows of. Gives the others, and how many it covered. */
+const removeKnown = lua(
+  [mayHaveKeyOrChildren, findJob, toRemoved, isSpent],
+  `
+local function removeKnown(queue, state, ids)
+  local meta, others = queue.meta, {}
+  local records = not meta.hasLarge and not (state == 'dead' and meta.cancelled) and redis.call('HMGET', queue.keys.jobs, unpack(ids))
+  for i, id in ipairs(ids) do
+    if records and not queue.jobs[id] and not mayHaveKeyOrChildren(records[i]) then others[#others + 1] = id
+    else
+      toRemoved(queue, findJob(queue, id, state))
+      if isSpent(queue) then return others, i end
+    end
+  end
+  return others, #ids
 end`,
 );
 
 /** Drops the oldest completed or dead jobs that are past retention. Gives whether more are. */
 export const trim = lua(
-  [findJob, toRemoved, erase, isSpent, flush, whole],
+  [seldom(removeKnown), seldom(eraseNotes), flush, whole],
   `
 local function trim(queue, state)
-  local meta, set, isDead = queue.meta, queue.keys[state], state == 'dead'
+  local keys, meta, isDead = queue.keys, queue.meta, state == 'dead'
   local keep, keepMs = meta.keepCompleted or ${DEFAULTS.keepCompleted}, meta.keepCompletedMs
   if isDead then keep, keepMs = meta.keepDead or ${DEFAULTS.keepDead}, meta.keepDeadMs end
-  local excess = redis.call('ZCARD', set) - keep
-  if keepMs then excess = math.max(excess, redis.call('ZCOUNT', set, '-inf', whole(now() - keepMs))) end
+  local excess = redis.call('ZCARD', keys[state]) - keep
+  if keepMs then excess = math.max(excess, redis.call('ZCOUNT', keys[state], '-inf', whole(now() - keepMs))) end
   if excess <= 0 then return false end
 
-  local last = whole(math.min(excess, ${MAX_ITEMS}) - 1)
-  local ids = redis.call('ZRANGE', set, '0', last)
-  if meta.hasKeys or meta.hasFlows or isDead and meta.cancelled then
-    for _, id in ipairs(ids) do
-      toRemoved(queue, findJob(queue, id, state))
-      excess = excess - 1
-      if isSpent(queue) then break end
-    end
-  else
-    -- Nothing else knows of these jobs, so they go unread.
-    redis.call('ZREMRANGEBYRANK', set, '0', last)
-    for _, id in ipairs(ids) do erase(queue, id) end
-    excess = excess - #ids
+  local ids = redis.call('ZRANGE', keys[state], '0', whole(math.min(excess, ${MAX_ITEMS}) - 1))
+  local covered = #ids
+  if meta.hasKeys or meta.hasFlows or isDead and meta.cancelled then ids, covered = seldom().removeKnown(queue, state, ids) end
+  -- Nothing else knows of the jobs that are left in ids, so they go unread.
+  redis.call('ZREMRANGEBYRANK', keys[state], '0', whole(covered - 1))
+  if #ids > 0 then
+    redis.call('HDEL', keys.jobs, unpack(ids))
+    redis.call('HDEL', keys.runs, unpack(ids))
   end
+  for i = 1, meta.hasNotes and #ids or 0 do seldom().eraseNotes(queue, ids[i]) end
   flush(queue)
-  return excess > 0
+  return excess > covered
 end`,
 );
 

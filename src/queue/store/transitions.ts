@@ -1,5 +1,5 @@
-// The only code that moves a job. Groups, keys and flows hear of each move through `queue.ties`, which a
-// queue that has used none of them does not have.
+// With bulk.ts, the only code that moves a job. Groups, keys and flows hear of each move through `queue.ties`,
+// which a queue that has used none of them does not have.
 import { publish } from "../../redis/publish.js";
 import { lua } from "../../redis/script.js";
 import { isFinished, noteChange, optionsOf, saveRun } from "./jobs.js";

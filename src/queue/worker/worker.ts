@@ -188,6 +188,8 @@ export class QueueWorker<Data = unknown, Result = unknown> extends EventEmitter<
     for (const delivery of this.toReport) {
       const report = delivery.toReport();
       delivery.isQueuedToReport = false;
+      // Redis may read the record, for its options.
+      bytes += delivery.parts.record.length;
       bytes += report.value.length + (report.details?.logs?.length ?? 0) * MAX_LOG_LINE_LENGTH;
       if (reports.push(report) === most || bytes > MAX_CALL_BYTES / 4) break;
     }

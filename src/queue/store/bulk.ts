@@ -1,0 +1,75 @@
+// The three transitions of a job that is added, runs once and completes, for many jobs at a time. They do what
+// those in transitions.ts would, at half the cost: no job gets a table, and Redis is written at once.
+import { lua } from "../../redis/script.js";
+import { countInMeta, LARGE_BYTES, nextId, setMeta, whole } from "./queue-state.js";
+import { MARK, writeFirstRun } from "./run.js";
+
+/** Events and waiters hear of each job by itself. */
+export const mayMoveInBulk = lua(
+  [],
+  `
+local function mayMoveInBulk(queue)
+  local awaitedUntil = queue.meta.awaitedUntil
+  return not queue.events and not (awaitedUntil and tonumber(awaitedUntil) >= now())
+end`,
+);
+
+/** Adds `words[from]` and those after it: records of priority 0, without ties. Gives the first of their ids. */
+export const allToWaiting = lua(
+  [nextId, setMeta, whole],
+  `
+local function allToWaiting(queue, words, from)
+  local firstId, count, ids, fields = tonumber(nextId(queue)), #words - from + 1, {}, {}
+  for i = 1, count do
+    local id, record = whole(firstId + i - 1), words[from + i - 1]
+    ids[i], fields[2 * i - 1], fields[2 * i] = id, id, record
+    if #record > ${LARGE_BYTES} then setMeta(queue, 'hasLarge', '1') end
+  end
+  redis.call('HSET', queue.keys.jobs, unpack(fields))
+  redis.call('LPUSH', queue.keys.waiting, unpack(ids))
+  setMeta(queue, 'lastId', ids[count])
+  queue.hasWork = true
+  return firstId
+end`,
+);
+
+/** For jobs that have no run, and have been taken out of their lines. */
+export const allToActive = lua(
+  [writeFirstRun],
+  `
+local function allToActive(queue, ids, records, holder, leaseEnd)
+  local run, runs, leases, ties = writeFirstRun('${MARK.active}', holder, ''), {}, {}, queue.ties
+  for i = 1, #ids do
+    runs[2 * i - 1], runs[2 * i] = ids[i], run
+    leases[2 * i - 1], leases[2 * i] = leaseEnd, ids[i]
+  end
+  redis.call('HSET', queue.keys.runs, unpack(runs))
+  redis.call('ZADD', queue.keys.active, unpack(leases))
+  for i = 1, ties and #ids or 0 do
+    ties.follow(queue, {id = ids[i], state = 'active', record = records[i], options = false, isStarting = true}, 'waiting')
+  end
+end`,
+);
+
+/** For jobs on a first attempt that has left nothing else. It must come before any other change to a job. */
+export const allToCompleted = lua(
+  [writeFirstRun, countInMeta, whole],
+  `
+local function allToCompleted(queue, ids, holders, results)
+  local keys, time, runs, finished, run = queue.keys, whole(now()), {}, {}, nil
+  for i = 1, #ids do
+    if holders[i] ~= holders[i - 1] or results[i] ~= results[i - 1] then
+      run = writeFirstRun('${MARK.completed}', holders[i], results[i])
+    end
+    runs[2 * i - 1], runs[2 * i] = ids[i], run
+    finished[2 * i - 1], finished[2 * i] = time, ids[i]
+  end
+  redis.call('HSET', keys.runs, unpack(runs))
+  redis.call('ZREM', keys.active, unpack(ids))
+  redis.call('ZADD', keys.completed, unpack(finished))
+  countInMeta(queue, 'completedTotal', #ids)
+  queue.mayKeepTooMany = {completed = true}
+  if queue.meta.concurrency then queue.hasWork = true end
+  if queue.ties then queue.ties.followCompleted(queue, ids, results) end
+end`,
+);
