@@ -21,7 +21,7 @@ const isSlow = (file) => file.endsWith(".slow.ts");
 const isQuick = (file) => !isSlow(file) && !ENGINE_BLIND.test(file);
 const onEngine = (file) => isQuick(file) || ENGINE_BOUND.test(file);
 const onSharedServers = (file) =>
-  (isQuick(file) || file.endsWith("processes.slow.ts")) && !OWN_SERVERS.test(file);
+  (isQuick(file) || /(processes|bullmq)\.slow/.test(file)) && !OWN_SERVERS.test(file);
 
 /** Each leg `runs` the files that its variables or its engine can make a difference to. */
 const LEGS = {

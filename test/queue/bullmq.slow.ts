@@ -3,6 +3,7 @@ import * as bullmq5 from "bullmq-5";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { jsonText } from "../../src/support/exact-numbers.js";
 import { corral } from "../support/command.js";
+import { exampleIn, runExample } from "../support/docs.js";
 import { startProxy } from "../support/fault-proxy.js";
 import { keysMatching, newPrefix, openKit, startRedis, stores } from "../support/stores.js";
 
@@ -31,6 +32,7 @@ async function openBoth(bullmq) {
     kit,
     prefix,
     take,
+    worker: (more) => closed(new bullmq.Worker("mail", () => undefined, { ...options, ...more })),
     queue: kit.queue("mail"),
     flows: () => closed(new bullmq.FlowProducer(options)),
     failNext: async (reason: string) => (await take()).moveToFailed(new Error(reason), "token", false),
@@ -135,6 +137,20 @@ describe.each([
     expect(ran).toEqual(["after"]);
     await queue.waitForResult((await queue.retryJob(dead.id)).id);
     expect(ran).toEqual(["after", 1]);
+  });
+
+  test("a dead worker's job comes once BullMQ has found it stalled, and dead if it stalled too often", async () => {
+    const { old, queue, move, take, worker, server } = await openBoth(bullmq);
+    await old.addBulk(["once", "often"].map((jobId) => ({ name: "n", data: jobId, opts: { jobId } })));
+    await Promise.all([take(), take()]);
+    expect((await move()).left).toMatchObject([{ ids: ["once", "often"] }]);
+    await server.call("HSET", "bull:mail:often", "stc", 1);
+    await server.call("DEL", "bull:mail:once:lock", "bull:mail:often:lock", "bull:mail:stalled-check");
+    worker({ stalledInterval: 20 });
+    await expect.poll(() => old.getActiveCount()).toBe(0);
+    expect(await move()).toMatchObject({ moved: { waiting: 1, dead: 1 }, left: [] });
+    expect((await queue.findJob("often")).error).toMatch(/stalled more than/);
+    expect(await drain(queue)).toEqual(["once"]);
   });
 
   test("a job between two attempts has only those that were left", async () => {
@@ -280,6 +296,16 @@ test("an import whose reply was lost is repeated without doubling a job", async 
   const direct = openKit({ ...settings, redis: server.url });
   expect((await direct.queues.importFromBullMQ("mail")).moved.waiting).toBeLessThan(600);
   expect(await drain(direct.queue("mail"))).toEqual(range(600));
+});
+
+test("the example of the page runs", async () => {
+  const kit = openKit();
+  const example = exampleIn("docs/from-bullmq.md", "waitForResult").replace(
+    /^import .*|await kit.close.*/gm,
+    "",
+  );
+  await runExample(example, { createToolkit: () => kit });
+  expect((await kit.queue("mail").findJob("ann")).result).toBe("sent to ann@example.com");
 });
 
 test("a queue under a hash tag moves within one server or Cluster", async () => {

@@ -8,6 +8,7 @@ import type { IntervalDefinition, ScheduleDefinition } from "../schedules/schedu
 import { checkScheduleTiming } from "../schedules/timing.js";
 import type { Arrival } from "../store/import.js";
 import { DEFAULT_OPTIONS } from "../store/record.js";
+import { shortJson } from "../worker/ending.js";
 import { dueTimeOf, type Fields, type SourceJob } from "./source.js";
 
 /** A job's `opts`, as they are stored. */
@@ -19,7 +20,7 @@ interface BullOptions {
   removeOnComplete?: unknown;
   removeOnFail?: unknown;
   /** `deduplication`. */
-  de?: { id: string; ttl?: number };
+  de?: { id: string; ttl?: number; keepLastIfActive?: boolean };
   repeat?: { limit?: number };
 }
 
@@ -63,7 +64,7 @@ export function translateJob(job: SourceJob, root: string): TranslatedJob {
       diedAt: isDead ? failure?.at : undefined,
       attempts: isDead ? attempts : Math.min(attempts, options.maxAttempts - 1),
       failure,
-      logs: job.logs.map((line) => toJsonText(line, MAX_LOG_LINE_LENGTH)),
+      logs: job.logs.map((line) => shortJson(line, MAX_LOG_LINE_LENGTH)),
     },
     changes,
   };
@@ -124,7 +125,7 @@ function toOptions(name: string | undefined, given: BullOptions, changes: string
 function keyOf({ id, fields }: SourceJob, { jobId, de, repeat }: BullOptions, changes: string[]) {
   const isChosen = jobId && !repeat && !fields.rjk;
   // Without a ttl, a deduplication id is what a key is: it holds until the job has finished.
-  if (de && !de.ttl && !isChosen) return de.id;
+  if (de && (!de.ttl || de.keepLastIfActive) && !isChosen) return de.id;
   if (de) changes.push("A deduplication id with a ttl, or beside a jobId, was dropped.");
   return isChosen ? id : undefined;
 }
@@ -134,8 +135,8 @@ function failureOf(fields: Fields): Arrival["failure"] {
   const stack = Array.isArray(stacks) ? stacks.at(-1) : undefined;
   return {
     at: Number(fields.finishedOn ?? fields.processedOn) || Date.now(),
-    message: toJsonText(fields.defa || fields.failedReason || "The job failed.", MAX_ERROR_LENGTH),
-    stack: typeof stack === "string" ? toJsonText(stack, MAX_STACK_LENGTH) : undefined,
+    message: shortJson(fields.defa || fields.failedReason || "The job failed.", MAX_ERROR_LENGTH),
+    stack: typeof stack === "string" ? shortJson(stack, MAX_STACK_LENGTH) : undefined,
   };
 }
 
@@ -151,8 +152,4 @@ function parse<Value>(field: string, text: string | undefined): Value {
   } catch {
     throw new Error(`The field ${field} is not JSON.`);
   }
-}
-
-function toJsonText(text: string, maxLength: number): string {
-  return JSON.stringify(text.slice(0, maxLength).toWellFormed());
 }
