@@ -7,17 +7,20 @@ import { serveEmbedded, tempFolder } from "../support/command.js";
 import { finished, ROOT, startNode } from "../support/processes.js";
 import { startRedis } from "../support/stores.js";
 
-const readme = readFileSync(`${ROOT}/README.md`, "utf8");
-const blocks = (language: string) =>
-  [...readme.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, "gms"))].map(([, code]) => code);
+const blocks = (language: string, page = "README.md") =>
+  [
+    ...readFileSync(`${ROOT}/${page}`, "utf8").matchAll(
+      new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, "gms"),
+    ),
+  ].map(([, code]) => code);
 
-/** What the README says is printed: each comment that starts with an arrow. */
+/** What a page says is printed: each comment that starts with an arrow. */
 const promised = (code: string) => [...code.matchAll(/(?:#|\/\/) → (.*)/g)].map(([, text]) => text);
 
-test("the README's curl lines give what it says", async () => {
+test("the service's first curl lines give what its page says", async () => {
   const folder = tempFolder();
   const { url } = await serveEmbedded(join(folder, ".corral"));
-  const [script] = blocks("sh").filter((code) => code.includes("curl"));
+  const [script] = blocks("sh", "docs/service.md").filter((code) => code.includes("curl"));
   const commands = script.replaceAll("http://127.0.0.1:3000", url);
   const { stdout } = await promisify(execFile)("bash", ["-ec", commands], { cwd: folder });
   expect(promised(script)).not.toEqual([]);

@@ -188,7 +188,8 @@ test.each(Array.from({ length: Number(QUEUE_MODEL_SEEDS) }, (_, seed) => seed))(
       expect(await queue.status(), kind).toMatchObject({ counts: model.countsOf(), cancelled });
     };
     await act("configure", 0, { groupConcurrency: 1 });
-    await queue.configure({ keepEvents: 10 });
+    // A queue that records events moves its jobs one by one, and any other in bulk.
+    await queue.configure({ keepEvents: seed % 2 });
     for (const [kind, choice, input] of fc.sample(fc.noBias(steps), { seed, numRuns: 250 }))
       await act(kind, choice, input);
     await expectSameJobs(queue, model);
