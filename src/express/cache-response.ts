@@ -1,13 +1,12 @@
-import type { NextFunction, Request, RequestHandler, Response } from "express";
+import type { NextFunction, Request, Response } from "express";
 import type { Cache, CacheOptions, CacheReadOptions, CacheResult } from "../cache/index.js";
 import { checkTags, checkTiming } from "../cache/options.js";
 import { checkInteger, checkList, checkName, checkOptionNames, YEAR_MS } from "../support/checks.js";
 import { CorralError, hasCode, invalidInput } from "../support/errors.js";
+import type { FromRequest, Middleware } from "./middleware.js";
 import { sendProblem } from "./problems.js";
 import { ResponseRecorder } from "./response-recorder.js";
 import { digest, isKnown, pack, type StoredResponse, unpack, variantOf } from "./stored-response.js";
-
-type FromRequest<Value> = (req: Request, res: Response) => Value | Promise<Value>;
 
 /** What `cacheResponse` takes. */
 export interface CacheResponseOptions
@@ -45,7 +44,7 @@ const MAX_PATH_IN_KEY = 200;
 const recording = new WeakSet<Request>();
 
 /** Express middleware that caches a GET route's replies, so that a miss runs its handler once across all instances. */
-export function cacheResponse(cache: Cache, options: CacheResponseOptions): RequestHandler {
+export function cacheResponse(cache: Cache, options: CacheResponseOptions): Middleware<void> {
   checkSettings(cache, options);
   const { key, tags, query, maxBytes = 4 * MB, ...timing } = options;
 
@@ -93,10 +92,10 @@ export function cacheResponse(cache: Cache, options: CacheResponseOptions): Requ
     passBy(res, next);
   }
 
-  return (req, res, next) => {
+  return ((req: Request, res: Response, next: NextFunction) => {
     if ((req.method !== "GET" && req.method !== "HEAD") || recording.has(req)) return next();
     serve(req, res, next).catch((error) => (hasCode(error, "BUSY") ? sendProblem(res, error) : next(error)));
-  };
+  }) as Middleware<void>;
 }
 
 /** Without the port, in which instances differ. The path is there for whoever reads keys or spans. */

@@ -1,4 +1,4 @@
-import type { NextFunction, Request, RequestHandler, Response } from "express";
+import type { NextFunction, Request, Response } from "express";
 import { checkLease, MAX_PERMITS } from "../lock/options.js";
 import {
   checkChoice,
@@ -11,11 +11,10 @@ import {
 import { CorralError, hasCode, invalidInput, isRedisOutage } from "../support/errors.js";
 import { fingerprint } from "../support/idempotency.js";
 import type { Toolkit } from "../toolkit.js";
+import type { FromRequest, Middleware, OnLimited } from "./middleware.js";
 import { sendProblem } from "./problems.js";
 import { ipKey } from "./rate-limit-subjects.js";
 import { whenFinished } from "./when-finished.js";
-
-type FromRequest<Value> = (req: Request, res: Response) => Value | Promise<Value>;
 
 export interface ConcurrencyLimitOptions {
   /** Middleware with one name shares its counts, on every instance. */
@@ -33,7 +32,7 @@ export interface ConcurrencyLimitOptions {
   /** While Redis is away, `allow` lets requests by uncounted, and `refuse` answers 503. Default `allow`. */
   onOutage?: "allow" | "refuse";
   /** Answers a refused request, in place of the 429 problem. The status and `Retry-After` are already set. */
-  onLimited?: (req: Request, res: Response, next: NextFunction) => unknown;
+  onLimited?: OnLimited;
 }
 
 const CALLBACKS = ["key", "skip", "onLimited"] as const;
@@ -43,7 +42,7 @@ const OPTION_NAMES = ["name", "limit", "waitMs", "leaseMs", "onOutage", ...CALLB
 export function concurrencyLimit(
   kit: Pick<Toolkit, "lock">,
   options: ConcurrencyLimitOptions,
-): RequestHandler {
+): Middleware<void> {
   checkSettings(kit, options);
   const { name, limit, key, skip, waitMs = 0, leaseMs, onOutage = "allow", onLimited } = options;
 
@@ -84,7 +83,7 @@ export function concurrencyLimit(
     return sendProblem(res, new CorralError("RATE_LIMITED", detail, { limit: permits }));
   }
 
-  return (req, res, next) => void admit(req, res, next).catch(next);
+  return (req, res, next) => void admit(req as Request, res as Response, next).catch(next);
 }
 
 function checkSettings(kit: Pick<Toolkit, "lock">, options: ConcurrencyLimitOptions): void {

@@ -1,9 +1,9 @@
-import type { IncomingMessage, ServerResponse } from "node:http";
 import type { NextFunction, Request, Response } from "express";
 import type { Limiter, RateLimitAttempt, RateLimitDecision } from "../index.js";
 import { MAX_QUOTA } from "../rate-limit/definition.js";
 import { checkInteger, checkName, checkOptionNames } from "../support/checks.js";
 import { CorralError, invalidInput, isRedisOutage } from "../support/errors.js";
+import type { FromRequest, Middleware, OnLimited } from "./middleware.js";
 import { sendProblem } from "./problems.js";
 import { rateLimited, setLegacyHeaders, setLimitHeaders } from "./rate-limit-replies.js";
 import { DEFAULT_IPV6_SUBNET, ipKey, toSubject } from "./rate-limit-subjects.js";
@@ -11,14 +11,7 @@ import { DEFAULT_IPV6_SUBNET, ipKey, toSubject } from "./rate-limit-subjects.js"
 export { RateLimitStore, type RateLimitStoreOptions } from "./rate-limit-store.js";
 export { ipKey } from "./rate-limit-subjects.js";
 
-type FromRequest<Value> = (req: Request, res: Response) => Value | Promise<Value>;
-
-/** Typed by Node's request and reply, so that it fits the types of Express 4 and of Express 5. */
-export type Middleware = (
-  req: IncomingMessage,
-  res: ServerResponse,
-  next: (error?: unknown) => void,
-) => Promise<void>;
+export type { Middleware };
 
 export interface LimitAttemptsOptions {
   /** Whom to charge. By default, and when it gives nothing, the caller's address. */
@@ -32,7 +25,7 @@ export interface LimitAttemptsOptions {
   /** Also sends `X-RateLimit-Limit`, `-Remaining` and `-Reset`, the last in seconds since 1970. Default false. */
   legacyHeaders?: boolean;
   /** Answers a refused request, in place of the 429 problem. The status and the headers are already set. */
-  onLimited?: (req: Request, res: Response, next: NextFunction) => unknown;
+  onLimited?: OnLimited;
 }
 
 export interface RateLimitOptions extends LimitAttemptsOptions {

@@ -154,6 +154,7 @@ test.skipIf(!hasRelease)(
     const [kit, released] = [openKit({ prefix }), openReleasedKit({ prefix })];
     const { gets } = await listen(released, "ann");
     const [m1, m2] = await send(kit, "ann", "m1", "m2");
+    await gets("m1", "m2");
     await kit.notifications.markRead("ann", m1, { userId: "ann" });
     await kit.notifications.deleteMessage("ann", m2);
     await send(released, "ann", "m3");

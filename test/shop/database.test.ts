@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { launchPostgres } from "../support/postgres-server.js";
 import { openShop, openSql } from "../support/shop.js";
-import { newDatabase } from "../support/stores.js";
+import { directUrl, newDatabase } from "../support/stores.js";
 
 test("instances that start together migrate once, and leave a table named products alone", async () => {
   const database = await newDatabase();
@@ -18,7 +18,7 @@ test("a database of a later version, one that does not exist and a malformed URL
   const { database } = await openShop();
   await (await openSql(database))("INSERT INTO corral_migrations VALUES (2)");
   await expect(openShop({ database })).rejects.toThrow(/INVALID_SETTING.*Upgrade/);
-  await expect(openShop({ database: `${database}_missing` })).rejects.toThrow(
+  await expect(openShop({ database: `${directUrl(database)}_missing` })).rejects.toThrow(
     /INVALID_SETTING.*does not exist/,
   );
   await expect(openShop({ database: "shop.db" })).rejects.toThrow(/INVALID_SETTING.*URL/);

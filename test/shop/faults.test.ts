@@ -3,7 +3,7 @@ import { withDeadline } from "../../src/support/deadline.js";
 import { startProxy } from "../support/fault-proxy.js";
 import { launchPostgres } from "../support/postgres-server.js";
 import { openShop, openSql, startShop } from "../support/shop.js";
-import { newDatabase, openKit, startRedis, stores } from "../support/stores.js";
+import { directUrl, newDatabase, openKit, startRedis, stores } from "../support/stores.js";
 import { effectsOf, flour, pendingEffects, skus } from "./fixtures.js";
 
 const order = { userId: "u1", items: [{ sku: "A", quantity: 1 }] };
@@ -64,7 +64,8 @@ test("a shop that starts while Postgres is away migrates once it is back, and ou
 });
 
 test("killed connections fail the calls that were using them, and no others", async () => {
-  const { shop, database } = await openShop();
+  // Behind PgBouncer, the test's own connections would be among those killed.
+  const { shop, database } = await openShop({ database: directUrl(await newDatabase()) });
   await shop.catalog.put("A", { ...flour, stock: 1 });
   const [locker, sql] = await Promise.all([openSql(database), openSql(database)]);
   await locker("BEGIN; SELECT FROM corral_products FOR UPDATE");
