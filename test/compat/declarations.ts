@@ -6,6 +6,8 @@ import ts from "typescript";
 const INTERNAL = new Set(["connections", "storage", "remote", "writer", "json", "lastSaved", "prototype"]);
 /** Programs hand these back, and never make them, so they may gain members. */
 const HANDLES = ["Toolkit", "Shop"];
+/** Named types that programs pass in. Where one is also returned, it is compared there too. */
+const MADE_BY_PROGRAMS = /^New|(Options|Settings|Definition|Fields|Query|Changes|Handler|Listener|Loader)$/;
 
 /** The declaration file of each entry point of a built package. */
 export function entryPoints(folder: string): Record<string, string> {
@@ -87,7 +89,7 @@ export function breakingDeclarations(before: Record<string, string>, after: Reco
       if (isValue) compare(name, oldChecker.getTypeOfSymbol(was), nextChecker.getTypeOfSymbol(is), "given");
       if (!(was.flags & ts.SymbolFlags.Type)) continue;
       const types = [oldChecker.getDeclaredTypeOfSymbol(was), nextChecker.getDeclaredTypeOfSymbol(is)];
-      compare(name, ...types, /(Options|Settings)$/.test(name) ? "taken" : "given");
+      compare(name, ...types, MADE_BY_PROGRAMS.test(name) ? "taken" : "given");
     }
   }
   return [...new Set(problems)];

@@ -37,6 +37,7 @@ test.skipIf(!hasRelease)(
       await carryOn(kit, written);
       await kit.close();
     }
-    expect(await refusals([server])).toEqual([]);
+    // The queue tries this one for tidying alone, and does without it.
+    expect((await refusals([server])).filter((command) => command !== "hrandfield")).toEqual([]);
   },
 );

@@ -46,8 +46,9 @@ async function underLoad(redis: string, title: string, change: () => Promise<voi
   const writesBefore = acknowledged.length;
   await expect.poll(() => acknowledged.length).toBeGreaterThan(writesBefore + 50);
   for (const service of services) {
-    const calls = httpCalls(service.url, cookie);
-    await expect.poll(() => outcomes(calls.filter(([name]) => name !== "HTTP order"))).toSatisfy(allServed);
+    // Every order is counted below, so these calls must place none.
+    const calls = httpCalls(service.url, cookie).filter(([name]) => !/^HTTP order($|,)/.test(name));
+    await expect.poll(() => outcomes(calls)).toSatisfy(allServed);
   }
   await Promise.all([orders.stop(), stopWriting()]);
   expect(orders.failures.filter((failure) => failure !== 503)).toEqual([]);
