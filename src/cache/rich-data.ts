@@ -84,7 +84,10 @@ export function copyOf(value: unknown, freezes: boolean): unknown {
 }
 
 function copyFields(fields: object, freezes: boolean): Fields {
-  const copy: Fields = { ...fields };
+  // Freezing what a spread made is several times slower, but Object.assign would take this key for a prototype.
+  const copy: Fields = Object.hasOwn(fields, "__proto__")
+    ? { ...fields }
+    : Object.assign({}, fields as Fields);
   for (const name in copy) if (isObject(copy[name])) copy[name] = copyOf(copy[name], freezes);
   return copy;
 }

@@ -41,6 +41,7 @@ test.each([
   ["NaN", Number.NaN],
   ["infinities", [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY]],
   ["a Map", new Map<unknown, unknown>([[{ id: 1n }, new Set([new Date(1)])]]).set(1, undefined)],
+  ["a Date under __proto__", Object.fromEntries([["__proto__", new Date(0)]])],
   ["nested bytes", { none: Buffer.alloc(0), some: Buffer.from([0, 255]) }],
   ["any text beside a Date", { at: new Date(0), "\ud800</script>": "é\0😀\udc00", list: ["Date", "x"] }],
 ])("%s comes back as it went in", async (_, value) => {
