@@ -6,6 +6,7 @@ import { Claim, type Standing } from "./claim.js";
 import type { LockAddress, Shard } from "./keys.js";
 import type { Terms } from "./options.js";
 import { LockStore } from "./store.js";
+import { Successors } from "./successors.js";
 import { Waiter } from "./waiter.js";
 
 /** How often waiters ask while Redis refuses this instance its channel, or a sweep has failed. */
@@ -21,6 +22,7 @@ const MAX_LATE_PERMITS = 3;
  */
 export class Admissions {
   readonly store: LockStore;
+  readonly successors: Successors;
   /** By request, from before it is sent. */
   private readonly waiters = new Map<string, Waiter>();
   private readonly sweeps = new Map<Shard, NodeJS.Timeout>();
@@ -32,8 +34,13 @@ export class Admissions {
   private onAllAnswered: (() => void) | undefined;
 
   constructor(private readonly context: ModuleContext) {
+    this.successors = new Successors(context.redis);
     this.store = new LockStore(context, {
       admitted: (request) => this.waiters.get(request)?.admit(),
+      standsBehind: (request, aheadRequest) => {
+        const waiter = this.waiters.get(request);
+        if (waiter) this.successors.add(waiter, aheadRequest);
+      },
       nextDeadlineIn: (shard, ms) => this.sweepIn(shard, ms),
     });
   }
@@ -59,7 +66,7 @@ export class Admissions {
         if (claim.place) claim.abandon();
         throw error;
       } finally {
-        if (waiter) this.waiters.delete(claim.request);
+        if (waiter) this.forget(waiter);
         if (--this.unanswered === 0) this.onAllAnswered?.();
       }
       if (standing === "holds" && claim.remainingMs > 0) return claim;
@@ -86,6 +93,11 @@ export class Admissions {
       if (this.unanswered === 0) resolve();
     });
     return this.allAnswered;
+  }
+
+  private forget(waiter: Waiter): void {
+    this.waiters.delete(waiter.claim.request);
+    this.successors.remove(waiter);
   }
 
   private checkWanted(signal: AbortSignal | undefined): void {

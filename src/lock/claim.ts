@@ -22,7 +22,7 @@ export class Claim {
   constructor(
     private readonly store: LockStore,
     readonly address: LockAddress,
-    permits: number,
+    readonly permits: number,
     readonly leaseMs: number,
   ) {
     this.request = store.newRequest(permits);

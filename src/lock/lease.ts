@@ -2,6 +2,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { CorralError, type ErrorListener, isRedisOutage } from "../support/errors.js";
 import type { Claim } from "./claim.js";
 import { checkLease } from "./options.js";
+import type { Successors } from "./successors.js";
 
 /** What the holder of a permit knows. */
 export interface LockHold {
@@ -22,6 +23,7 @@ export interface LockLease extends LockHold {
 /** The leases of one instance that have not ended. */
 export interface Holdings {
   leases: Set<Lease>;
+  successors: Successors;
   onError: ErrorListener;
 }
 
@@ -56,13 +58,16 @@ export class Lease implements LockLease {
   }
 
   readonly release = (): Promise<boolean> => {
+    const wasHeld = this.stands();
     this.end("was released");
-    return this.claim.leave();
+    const released = this.claim.leave();
+    if (wasHeld) this.holdings.successors.passOn(this.claim, released);
+    return released;
   };
 
   readonly extend = async (leaseMs = this.claim.leaseMs): Promise<void> => {
     checkLease(leaseMs);
-    if (this.stands() && (await this.claim.renew(leaseMs)) !== "holds") this.end("is no longer in Redis");
+    if (this.stands() && (await this.claim.renew(leaseMs)) === "gone") this.end("is no longer in Redis");
     if (!this.stands()) throw this.lost("is over, and cannot be extended");
     this.schedule();
   };

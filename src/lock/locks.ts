@@ -25,6 +25,7 @@ export class Locks {
       admissions,
       listing,
       leases: new Set(),
+      successors: admissions.successors,
       onError: context.onError,
       onRunEnd: () => undefined,
     };

@@ -32,6 +32,15 @@ local function membersOf(shard, lock, side, count)
 end`,
 );
 
+/** A lock's newest members, the waiters first. */
+const newestOf = lua(
+  [],
+  `
+local function newestOf(shard, lock, count)
+  return redis.call('ZRANGE', shard.line, '(' .. lock .. '~', '[' .. lock, 'BYLEX', 'REV', 'LIMIT', '0', count)
+end`,
+);
+
 const lockOf = lua(
   [],
   `
@@ -136,17 +145,19 @@ end`,
 );
 
 const arrive = lua(
-  [countOf, nextFence],
+  [countOf, newestOf, nextFence],
   `
 local function arrive(shard, lock, request, leaseMs, mayWait)
   local side = 'h'
   local present = countOf(shard, lock, '')
   if present > 0 then
-    local waiters = countOf(shard, lock, 'w')
-    if waiters > 0 or present >= tonumber(request:sub(1, ${PERMITS_DIGITS})) then
+    local last = newestOf(shard, lock, '1')[1]
+    if last:sub(#lock + 1, #lock + 1) == 'w' or present >= tonumber(request:sub(1, ${PERMITS_DIGITS})) then
       if not mayWait then return shard.hasExpired and ${OUTCOME.askAgain} or ${OUTCOME.taken} end
-      if waiters >= ${MAX_WAITERS} then return ${OUTCOME.lineFull} end
+      if present >= ${MAX_WAITERS} and countOf(shard, lock, 'w') >= ${MAX_WAITERS} then return ${OUTCOME.lineFull} end
       side, shard.hasWaiter = 'w', true
+      local ahead = last:sub(#lock + ${FENCE_DIGITS + 2})
+      if ahead:find(shard.caller, 1, true) then shard.neighbours[#shard.neighbours + 1] = {request, ahead} end
     end
   end
   local fence = nextFence(shard)
@@ -188,12 +199,10 @@ end`,
 
 /** `leave` for a request whose reply was lost, and its fence with it. It is among the newest. */
 const withdraw = lua(
-  [leave],
+  [newestOf, leave],
   `
 local function withdraw(shard, lock, request)
-  local newest =
-    redis.call('ZRANGE', shard.line, '(' .. lock .. '~', '[' .. lock, 'BYLEX', 'REV', 'LIMIT', '0', '${MAX_SEARCHED}')
-  for _, member in ipairs(newest) do
+  for _, member in ipairs(newestOf(shard, lock, '${MAX_SEARCHED}')) do
     if member:sub(-#request) == request then return leave(shard, lock, member:sub(#lock + 2)) end
   end
   return ${OUTCOME.gone}
@@ -208,8 +217,16 @@ export type Step = [
   leaseMs: number,
 ];
 
-/** `nextDeadlineMs` is how soon the shard's first lease ends, if a waiter needs to know, and else -1. */
-export type StepsReply = [outcomes: number[], admitted: string[], nextDeadlineMs: number];
+/**
+ * `admitted` and `neighbours` name the caller's own requests alone. `nextDeadlineMs` is how soon the shard's
+ * first lease ends, if a waiter needs to know, and else -1.
+ */
+export type StepsReply = [
+  outcomes: number[],
+  admitted: string[],
+  neighbours: [request: string, aheadRequest: string][],
+  nextDeadlineMs: number,
+];
 
 const applySteps = (flags: string) =>
   script<[steps: string, caller: string, channelStart: string], StepsReply>(
@@ -217,7 +234,7 @@ const applySteps = (flags: string) =>
     local time = redis.call('TIME')
     local shard = {
       line = keys.line, deadlines = keys.deadlines, fence = keys.fence,
-      caller = ARGV[2], channelStart = ARGV[3], admitted = {}, changes = noChanges(),
+      caller = ARGV[2], channelStart = ARGV[3], admitted = {}, neighbours = {}, changes = noChanges(),
       nowUs = time[1] * 1000000 + time[2], nowMs = time[1] * 1000 + math.floor(time[2] / 1000),
     }
     -- Eviction took one of the two. A holder without a deadline would hold for ever.
@@ -243,7 +260,7 @@ const applySteps = (flags: string) =>
       redis.call('PEXPIRE', keys.deadlines, '${KEEP_MS}')
     end
     local deadline = shard.hasWaiter and redis.call('ZRANGE', keys.deadlines, '0', '0', 'WITHSCORES')[2]
-    return {outcomes, shard.admitted, deadline and math.max(deadline - shard.nowMs, 0) or -1}`,
+    return {outcomes, shard.admitted, shard.neighbours, deadline and math.max(deadline - shard.nowMs, 0) or -1}`,
     { keys: KEY_NAMES, uses: [commit, dropExpired, arrive, renew, leave, withdraw] },
   );
 

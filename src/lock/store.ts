@@ -25,6 +25,7 @@ interface ShardStep {
 /** What a reply says to this instance's waiters, whoever sent the steps. */
 export interface WaiterNews {
   admitted(request: string): void;
+  standsBehind(request: string, aheadRequest: string): void;
   /** No permit of the shard comes free without a release before then. */
   nextDeadlineIn(shard: Shard, ms: number): void;
 }
@@ -90,7 +91,8 @@ export class LockStore {
       const outcomes = (await this.applyAll(others)).values();
       return steps.map((step) => (isArrival(step) ? error : (outcomes.next().value as number)));
     }
-    const [outcomes, admitted, nextDeadlineMs] = reply;
+    const [outcomes, admitted, neighbours, nextDeadlineMs] = reply;
+    for (const [request, aheadRequest] of neighbours) this.news.standsBehind(request, aheadRequest);
     for (const request of admitted) this.news.admitted(request);
     if (nextDeadlineMs >= 0) this.news.nextDeadlineIn(shard, nextDeadlineMs);
     return outcomes;

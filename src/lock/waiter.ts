@@ -8,6 +8,8 @@ const MAX_RENEWAL_GAP_MS = 5 * SECOND_MS;
 
 /** A claim that waits for its turn. It renews its place meanwhile, so that Redis can tell it from a dead one. */
 export class Waiter {
+  /** The request right before it in the line, if that is this instance's too. */
+  aheadRequest: string | undefined;
   private isAdmitted = false;
   private isRenewing = false;
   private wantsRenewal = false;
@@ -38,7 +40,7 @@ export class Waiter {
     }
   }
 
-  /** Redis has given it a permit, under what was left of its lease. After a long wait that is topped up first. */
+  /** It has a permit, under what was left of its lease. After a long wait that is topped up first. */
   admit(): void {
     this.isAdmitted = true;
     const { remainingMs, leaseMs } = this.claim;
