@@ -4376,7 +4376,8 @@ paths:
         "500":
           $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
         "503":
-          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-BUSY-C\
+            LOSED"
   /v1/queues/{name}/jobs:
     post:
       operationId: addJob

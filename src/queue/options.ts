@@ -89,7 +89,7 @@ export function checkTiming(given: AddJobOptions, path = ""): Timing {
     return { runAt: checkInstant(`${path}runAt`, runAt) };
   }
   if (!given.key) throw invalidInput(`${path}debounceMs`, "needs a key");
-  if (delayMs !== undefined || runAt !== undefined) {
+  if (delayMs !== undefined || (runAt !== undefined && runAt !== null)) {
     throw invalidInput(`${path}debounceMs`, "cannot be given with delayMs or runAt");
   }
   return {

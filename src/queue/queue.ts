@@ -219,9 +219,12 @@ export class Queue<Data = unknown, Result = unknown> {
   async delete(): Promise<void> {
     const { context, scheduler, handovers, handoverTimers } = this.parts;
     if (await context.redis.command("HEXISTS", this.keys.meta, "hasFlows")) {
-      // Parents in other queues must hear that these will never finish.
+      // Parents in other queues must hear that these will never finish. The pause keeps a waiting job from
+      // slipping through, by starting after the active ones were removed.
+      await this.configure({ paused: true });
       for (const state of ["active", "delayed", "waiting"] as const) await this.removeJobs({ state });
       await handoverTimers.runAfresh(this.keys);
+      await handovers.deliverAll(this.keys);
     }
     // Names first: a job that is added meanwhile is then either deleted or listed anew.
     await Promise.all(

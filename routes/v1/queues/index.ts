@@ -130,6 +130,7 @@ export const queueRoutes: Route[] = [
     method: "delete",
     summary: "Delete a queue's jobs, schedules and settings",
     replies: { 204: null },
+    errors: ["BUSY"],
     handle: ({ kit, params }) => kit.queue(params.name).delete(),
   }),
   ...queueJobRoutes,

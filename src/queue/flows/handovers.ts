@@ -1,9 +1,11 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { MAX_BATCH_COST, STEP_COST } from "../../redis/batch.js";
 import { NameIndex } from "../../redis/name-index.js";
 import type { Script } from "../../redis/script.js";
 import { CorralError } from "../../support/errors.js";
 import type { QueueContext } from "../context.js";
 import type { DueWork } from "../due-timers.js";
+import { RETRY_MS } from "../limits.js";
 import type { Dues } from "../store/commit.js";
 import type { HandoverHead } from "../store/family.js";
 import * as scripts from "../store/flows.js";
@@ -13,6 +15,8 @@ import type { Part, Plan } from "./plan.js";
 
 /** Keeps one pass short. The rest follows at once. */
 const MAX_ROUNDS = 50;
+/** With `RETRY_MS` between them, long enough for the claim of a dead process to run out. */
+const MAX_WAITS = 12;
 
 /** A script that goes through its words as far as its budget allows. */
 type Covering = Script<never, [dues: Dues, covered: number]>;
@@ -33,6 +37,21 @@ export class Handovers implements DueWork {
       if (claimed.length === 0) return nextInMs;
       delivered = await this.deliver(keys, claimed, now);
     }
+  }
+
+  /** Resolves once a queue that is being deleted has nothing left to tell. */
+  async deliverAll(keys: QueueKeys): Promise<void> {
+    for (let waits = 0; waits < MAX_WAITS; ) {
+      const nextInMs = await this.runDue(keys);
+      if (nextInMs === null) return;
+      if (nextInMs <= 0) continue;
+      waits++;
+      await delay(RETRY_MS);
+    }
+    throw new CorralError(
+      "BUSY",
+      "another queue of its flows cannot be reached, so this one is paused and not yet deleted. Try again.",
+    );
   }
 
   /** Adds the rest of a flow, whose plan was claimed at `claimedAt`. */

@@ -1,5 +1,5 @@
 // Checks the tree that a user gives, and lays it out as jobs.
-import { checkChoice, checkList, checkName, checkOptionNames } from "../../support/checks.js";
+import { checkChoice, checkName, checkOptionNames } from "../../support/checks.js";
 import { CorralError, invalidInput } from "../../support/errors.js";
 import { fingerprint } from "../../support/idempotency.js";
 import type { JobOptions, JobStart } from "../job.js";
@@ -62,7 +62,8 @@ export function layOut(root: FlowNode): { jobs: FlowJob[]; counts: Map<string, n
     parent?.children.push(job);
     jobs.push(job);
 
-    const children = checkList(`${path}children`, node.children ?? [], Number.MAX_SAFE_INTEGER);
+    const children = node.children ?? [];
+    if (!Array.isArray(children)) throw invalidInput(`${path}children`, "must be a list");
     bytes += Buffer.byteLength(job.dataJson);
     if (bytes > MAX_CALL_BYTES) throw tooLarge("16 MB of data");
     if (job.level === MAX_FLOW_LEVELS) throw tooLarge(`${MAX_FLOW_LEVELS} levels`);

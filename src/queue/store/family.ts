@@ -87,6 +87,8 @@ export const hearChild = lua(
 local function hearChild(queue, news, outcomeJson, childQueue)
   local parent = findJob(queue, news.parent.id)
   if not parent then return end
+  -- A parent that has begun would find neither a result nor a failure for a child that is being retried.
+  if news.state == 'pending' and parent.holder ~= '' and parent.state ~= 'dead' then return end
   local wasPending = pendingChildrenOf(queue, parent) > 0
   -- Once a parent has begun, nothing that its children do makes it run again.
   if not recordNews(queue, parent, news, outcomeJson) or parent.holder ~= '' or parent.extras.cancelled then return end

@@ -153,7 +153,8 @@ local function visitJobs(queue, query, limit, visit)
     if i > size or visited == limit or i > 1 and isSpent(queue) then
       return whole(found.score) .. ' ' .. (found.member or found.id)
     end
-    if matches(queue, query, found.id) then visited = visited + 1; visit(found) end
+    local isGone = found.member and redis.call('HEXISTS', queue.keys.jobs, found.id) == 0
+    if not isGone and matches(queue, query, found.id) then visited = visited + 1; visit(found) end
   end
   return false
 end`,

@@ -52,11 +52,13 @@ end`,
 );
 
 const update = lua(
-  [optionsOf, saveRecord, writeRecord, toDueAt, toWaiting],
+  [optionsOf, saveRun, saveRecord, writeRecord, toDueAt, toWaiting],
   `
 local function update(queue, job, changes, dataJson)
   if job.state == 'active' or job.state == 'completed' or job.state == 'dead' and changes.delayMs then return 'wrongState' end
   if changes.delayMs and tonumber(redis.call('ZSCORE', queue.keys.delayed, job.id)) == ${NEVER} then return 'waitsForOthers' end
+  -- The holder of a lapsed lease could otherwise come back, and finish the job at once with the old data.
+  if job.mark == '${MARK.lapsed}' and (dataJson or (changes.delayMs or 0) > 0) then saveRun(queue, job, '${MARK.failed}') end
   local isReranked = changes.priority and changes.priority ~= optionsOf(queue, job).priority
   -- It leaves its line while the record still tells where it stands.
   if changes.delayMs and (changes.delayMs > 0 or job.state == 'delayed') then toDueAt(queue, job, now() + changes.delayMs)

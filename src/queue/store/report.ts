@@ -45,6 +45,8 @@ export interface ReportDetails {
   /** In place of the backoff, or how long to sleep. */
   delayMs?: number;
   hold?: "group" | "queue";
+  /** A step of a Node worker, which will also report how the handler ends. */
+  endingFollows?: true;
 }
 
 /** A report is answered with the job's new mark, or with one of these. */
@@ -128,7 +130,7 @@ local function keepLease(queue, job, kind, leaseMs)
   if not isLapsed and kind ~= 'extend' and kind ~= 'renew' then return nil end
   local lease = readHolder(job.holder)
   local leaseEnd = now() + (leaseMs or lease.leaseMs)
-  local timeoutMs = kind == 'extend' and lease.startedAt and optionsOf(queue, job).timeoutMs or 0
+  local timeoutMs = kind ~= 'renew' and lease.startedAt and optionsOf(queue, job).timeoutMs or 0
   if timeoutMs > 0 then leaseEnd = math.min(leaseEnd, lease.startedAt + timeoutMs) end
   if leaseEnd > now() then return toActive(queue, job, whole(leaseEnd)) end
   if not isLapsed then failAttempt(queue, job, '"The attempt ran past its timeoutMs."', {}) end
@@ -205,7 +207,8 @@ local function applyReport(queue, job, holder, kind, value, details)
   local refusal
   if job.extras.cancelled then
     -- A Node worker goes on renewing while the handler stops, so that its group's next job waits for that.
-    if kind == 'renew' then keepLease(queue, job, kind, tonumber(value)) else toDead(queue, job) end
+    if kind == 'renew' then keepLease(queue, job, kind, tonumber(value))
+    elseif not (details and details.endingFollows) then toDead(queue, job) end
     refusal = '${REFUSED.cancelled}'
   elseif kind == 'complete' then toCompleted(queue, job, value)
   elseif kind == 'fail' or kind == 'bury' then failAttempt(queue, job, value, details or {}, kind == 'bury')

@@ -163,17 +163,20 @@ const startJobs = lua(
   [mayMoveInBulk, allToActive, seldom(startJob)],
   `
 local function startJobs(queue, ids, request, started)
-  local keys, before, isBulk, bulkIds, bulkRecords = queue.keys, #started.ids, mayMoveInBulk(queue), {}, {}
+  local keys, count, isBulk, bulkIds, bulkRecords = queue.keys, #started.ids, mayMoveInBulk(queue), {}, {}
   local records, runs = redis.call('HMGET', keys.jobs, unpack(ids)), redis.call('HMGET', keys.runs, unpack(ids))
   local bulkCount, known, bytes = 0, queue.jobs, 0
   for i = 1, #ids do
     local id, record, earlierRun = ids[i], records[i], false
-    if isBulk and not runs[i] and not known[id] then
-      bulkCount = bulkCount + 1
-      bulkIds[bulkCount], bulkRecords[bulkCount] = id, record
-    else earlierRun = seldom().startJob(queue, id, record, runs[i], request) end
-    started.ids[before + i], started.records[before + i], started.earlierRuns[before + i] = id, record, earlierRun
-    bytes = bytes + #record
+    -- An earlier release removes a job and leaves it in its group's line.
+    if record then
+      if isBulk and not runs[i] and not known[id] then
+        bulkCount = bulkCount + 1
+        bulkIds[bulkCount], bulkRecords[bulkCount] = id, record
+      else earlierRun = seldom().startJob(queue, id, record, runs[i], request) end
+      count, bytes = count + 1, bytes + #record
+      started.ids[count], started.records[count], started.earlierRuns[count] = id, record, earlierRun
+    end
   end
   queue.bytes = queue.bytes + bytes
   if bulkCount > 0 then allToActive(queue, bulkIds, bulkRecords, request.holder, request.leaseEnd) end

@@ -1,5 +1,6 @@
 import { checkName } from "../../support/checks.js";
-import { invalidInput } from "../../support/errors.js";
+import { hasCode, invalidInput } from "../../support/errors.js";
+import { PermanentJobError } from "../errors.js";
 import { type ChildOutcome, failuresOf, resultsOf } from "../flows/children.js";
 import type { AsJson, ChildFailure } from "../job.js";
 import { createdAt, decodeSteps, iso } from "../store/describe.js";
@@ -124,9 +125,7 @@ export class HandledJob<Data> implements ActiveJob<Data> {
       const results = this.#useStepName(name);
       if (results.has(name)) return results.get(name);
       await this.#host.saveStep();
-      const step = stepReport(name, await work());
-      await this.#host.saveStep(step);
-      return JSON.parse(step.value);
+      return this.#storeStep(name, await work());
     };
   }
 
@@ -145,6 +144,19 @@ export class HandledJob<Data> implements ActiveJob<Data> {
 
   get childFailures(): ActiveJob["childFailures"] {
     return async () => failuresOf(await this.#host.readChildren());
+  }
+
+  /** Gives the result as a later attempt will get it. */
+  async #storeStep(name: string, result: unknown) {
+    try {
+      const step = stepReport(name, result);
+      await this.#host.saveStep(step);
+      return JSON.parse(step.value);
+    } catch (cause) {
+      if (!hasCode(cause, "INVALID_INPUT", "TOO_LARGE")) throw cause;
+      // Another attempt would repeat work that was done, and fail in the same way.
+      throw new PermanentJobError(`The result of the step "${name}" cannot be stored`, { cause });
+    }
   }
 
   /** Gives the results that earlier attempts stored. */

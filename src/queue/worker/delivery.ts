@@ -127,7 +127,9 @@ export class Delivery implements JobHost {
   async saveStep(step?: Ending): Promise<void> {
     const { leases, keys } = this.owner;
     await this.whileHeld(async () => {
-      if (step) await leases.report(keys, { ...step, id: this.job.id, holder: this.holder }, false);
+      if (!step) return;
+      const details = { ...step.details, endingFollows: true } as const;
+      await leases.report(keys, { ...step, details, id: this.job.id, holder: this.holder }, false);
     });
   }
 
