@@ -37,17 +37,15 @@ end`,
 export const allToActive = lua(
   [writeFirstRun],
   `
-local function allToActive(queue, ids, records, holder, leaseEnd)
-  local run, runs, leases, ties = writeFirstRun('${MARK.active}', holder, ''), {}, {}, queue.ties
+local function allToActive(queue, ids, records, request)
+  local run, leaseEnd, runs, leases = writeFirstRun('${MARK.active}', request.holder, ''), request.leaseEnd, {}, {}
   for i = 1, #ids do
     runs[2 * i - 1], runs[2 * i] = ids[i], run
     leases[2 * i - 1], leases[2 * i] = leaseEnd, ids[i]
   end
   redis.call('HSET', queue.keys.runs, unpack(runs))
   redis.call('ZADD', queue.keys.active, unpack(leases))
-  for i = 1, ties and #ids or 0 do
-    ties.follow(queue, {id = ids[i], state = 'active', record = records[i], options = false, isStarting = true}, 'waiting')
-  end
+  if queue.ties then queue.ties.followStarted(queue, ids, records, request.groupOf) end
 end`,
 );
 

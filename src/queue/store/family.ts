@@ -26,12 +26,12 @@ export function decodeChildNote(note: string): { state: ChildState; outcomeJson:
 
 /** Gives its id. It is for others to deliver from `dueAt` on. */
 export const handOver = lua(
-  [nextId, setMeta, whole],
+  [nextId, setMeta, whole, write],
   `
 local function handOver(queue, head, body, dueAt)
   local id = nextId(queue)
-  redis.call('HSET', queue.keys.notes, 'handover:' .. id, cjson.encode(head) .. '\\n' .. body)
-  redis.call('ZADD', queue.keys.handovers, whole(dueAt), id)
+  write(queue, 'HSET', queue.keys.notes, 'handover:' .. id, cjson.encode(head) .. '\\n' .. body)
+  write(queue, 'ZADD', queue.keys.handovers, whole(dueAt), id)
   setMeta(queue, 'handOverAt', math.min(tonumber(queue.meta.handOverAt) or dueAt, dueAt))
   return id
 end`,
@@ -111,15 +111,13 @@ const tellParent = lua(
   `
 local function tellParent(queue, job, from, parent)
   local to, outcomeJson = job.state, job.outcome
-  local news = {kind = 'news', parent = parent, id = job.id, state = to}
+  if to == 'removed' and isFinished(from) or to ~= 'removed' and from ~= 'dead' and not isFinished(to) then return end
+  local news = {kind = 'news', parent = parent, id = job.id, state = to, version = nextId(queue)}
   if to == 'removed' then
-    if isFinished(from) then return end
     news.state, news.reason, outcomeJson = 'dead', 'was removed.', '"The job was removed."'
   elseif to == 'dead' then
     news.reason = job.extras.cancelled and 'was cancelled.' or job.extras.diedOfChild and 'died of a child.' or nil
-  elseif from == 'dead' then news.state, outcomeJson = 'pending', ''
-  elseif to ~= 'completed' then return end
-  news.version = nextId(queue)
+  elseif from == 'dead' then news.state, outcomeJson = 'pending', '' end
   if parent.isLocal and not isSpent(queue) then hearChild(queue, news, outcomeJson, parent.queue)
   else handOver(queue, news, outcomeJson, now()) end
 end`,

@@ -10,7 +10,7 @@ import { findJob, newJob, optionsOf } from "./jobs.js";
 import { WORKING_KEYS } from "./keys.js";
 import { putNote, readNote } from "./notes.js";
 import { cancel } from "./operate.js";
-import { isSpent, nextId, openQueue, setMeta, whole } from "./queue-state.js";
+import { isSpent, nextId, openQueue, sendWrites, setMeta, whole, write } from "./queue-state.js";
 import { flushAndTrim } from "./sweep.js";
 import { noteTies, openTiedQueue } from "./ties.js";
 
@@ -163,19 +163,22 @@ export const claimHandovers = script<
   local queue, claimed = openQueue(keys), {}
   if not queue.meta.handOverAt then return {now(), false, claimed} end
   for i = 2, #ARGV do
-    redis.call('ZREM', keys.handovers, ARGV[i])
-    redis.call('HDEL', keys.notes, 'handover:' .. ARGV[i])
+    write(queue, 'ZREM', keys.handovers, ARGV[i])
+    write(queue, 'HDEL', keys.notes, 'handover:' .. ARGV[i])
   end
-  for _, id in ipairs(redis.call('ZRANGEBYSCORE', keys.handovers, '-inf', whole(now()), 'LIMIT', 0, ARGV[1])) do
+  sendWrites(queue)
+  local claimEnd = whole(now() + ${CLAIM_MS})
+  for i, id in ipairs(redis.call('ZRANGEBYSCORE', keys.handovers, '-inf', whole(now()), 'LIMIT', 0, ARGV[1])) do
     if isSpent(queue) then break end
-    claimed[#claimed + 1] = {id, readNote(queue, 'handover:' .. id)}
-    redis.call('ZADD', keys.handovers, whole(now() + ${CLAIM_MS}), id)
+    claimed[i] = {id, readNote(queue, 'handover:' .. id)}
+    write(queue, 'ZADD', keys.handovers, claimEnd, id)
   end
+  sendWrites(queue)
   local nextAt = redis.call('ZRANGE', keys.handovers, 0, 0, 'WITHSCORES')[2]
   if nextAt then redis.call('HSET', keys.meta, 'handOverAt', nextAt) else redis.call('HDEL', keys.meta, 'handOverAt') end
   return {now(), nextAt and nextAt - now() or false, claimed}
 `,
-  { keys: WORKING_KEYS, uses: [openQueue, isSpent, readNote, whole] },
+  { keys: WORKING_KEYS, uses: [openQueue, isSpent, readNote, whole, write, sendWrites] },
 );
 
 /** For each job, as far as the reply has room: its state, its name and its list of children. Null if it is gone. */

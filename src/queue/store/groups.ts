@@ -6,7 +6,7 @@ import type { JobRateLimit } from "../job.js";
 import { RANGES } from "../limits.js";
 import { isOnLastChance } from "./commit.js";
 import { optionsOf } from "./jobs.js";
-import { countInMeta, prefixOf, setMeta, whole, write } from "./queue-state.js";
+import { prefixOf, setMeta, whole, write } from "./queue-state.js";
 import { countStarts, recentStarts, startsLeft } from "./rate.js";
 
 /** A field of the hash `groups`, as JSON. */
@@ -62,9 +62,8 @@ const limitsOf = lua(
   [],
   `
 local function limitsOf(queue, group)
-  local meta = queue.meta
-  return group.concurrency or tonumber(meta.groupConcurrency),
-    group.rateLimit or meta.groupRateLimit and cjson.decode(meta.groupRateLimit)
+  local shared = queue.groupLimits
+  return group.concurrency or shared.concurrency, group.rateLimit or shared.rate
 end`,
 );
 
@@ -78,23 +77,35 @@ local function nextStartOf(queue, group)
   if concurrency == 1 and group.begun and group.begun.state ~= 'waiting' then return nil end
   local at = group.heldUntil or 0
   if rate then at = math.max(at, select(2, startsLeft(recentStarts(group.starts, rate), rate)) or 0) end
-  return at > now() and at or 0
+  return at > 0 and at > now() and at or 0
+end`,
+);
+
+export const nextTurn = lua(
+  [],
+  `
+local function nextTurn(queue)
+  local turn = (queue.meta.lastTurn or 0) + 1
+  queue.meta.lastTurn, queue.changedMeta.lastTurn = turn, true
+  return turn
 end`,
 );
 
 /** Decides where a group belongs, after anything has changed. Gives whether it must still be stored. */
 const placeGroup = lua(
-  [limitsOf, nextStartOf, recentStarts, countInMeta],
+  [limitsOf, nextStartOf, recentStarts, nextTurn],
   `
 local function placeGroup(queue, group)
   local _, rate = limitsOf(queue, group)
   local recent = rate and recentStarts(group.starts, rate)
-  group.starts = recent and #recent > 0 and recent or nil
+  -- Even a nil makes a table grow, so no field that is absent is cleared.
+  if group.starts then group.starts = recent and #recent > 0 and recent or nil end
   if group.heldUntil and group.heldUntil <= now() then group.heldUntil = nil end
 
   local startsAt = nextStartOf(queue, group)
-  group.turn = startsAt == 0 and (group.turn or countInMeta(queue, 'lastTurn', 1)) or nil
-  group.timerAt = startsAt ~= 0 and startsAt or nil
+  local turn, timerAt = startsAt == 0 and (group.turn or nextTurn(queue)) or nil, startsAt ~= 0 and startsAt or nil
+  if turn ~= group.turn then group.turn = turn end
+  if timerAt ~= group.timerAt then group.timerAt = timerAt end
   if group.waiting + group.delayed + group.active > 0 then return true end
 
   -- An empty group is kept until its starts and its hold no longer count, or a new job would escape them.
@@ -107,8 +118,7 @@ end`,
 const rescore = lua(
   [write, whole],
   `
-local function rescore(queue, key, name, before, after)
-  if after == before then return end
+local function rescore(queue, key, name, after)
   if after then write(queue, 'ZADD', key, whole(after), name) else write(queue, 'ZREM', key, name) end
 end`,
 );
@@ -120,15 +130,16 @@ local function saveGroups(queue)
   local keys = queue.keys
   for _, name in ipairs(queue.touchedGroups) do
     local group, stored = queue.groups[name], queue.storedGroups[name]
-    local exists = placeGroup(queue, group) and true
+    local exists = placeGroup(queue, group) and true or false
     if exists then write(queue, 'HSET', keys.groups, name, cjson.encode(group))
     else write(queue, 'HDEL', keys.groups, name) end
-    rescore(queue, keys.groupNames, name, stored.exists and 0 or nil, exists and 0)
-    rescore(queue, keys.groupTurns, name, stored.turn, group.turn)
-    rescore(queue, keys.groupTimers, name, stored.timerAt, group.timerAt)
-    if group.turn and not stored.turn then queue.hasWork = true end
-    if group.timerAt and group.timerAt ~= stored.timerAt then queue.hasTimer = true end
-    stored.exists, stored.turn, stored.timerAt, stored.isTouched = exists, group.turn, group.timerAt, false
+    local turn, timerAt = group.turn, group.timerAt
+    if exists ~= stored.exists then rescore(queue, keys.groupNames, name, exists and 0) end
+    if turn ~= stored.turn then rescore(queue, keys.groupTurns, name, turn) end
+    if timerAt ~= stored.timerAt then rescore(queue, keys.groupTimers, name, timerAt) end
+    if turn and not stored.turn then queue.hasWork = true end
+    if timerAt and timerAt ~= stored.timerAt then queue.hasTimer = true end
+    stored.exists, stored.turn, stored.timerAt, stored.isTouched = exists, turn, timerAt, false
   end
   queue.touchedGroups = {}
 end`,
@@ -138,17 +149,18 @@ end`,
 export const followGroup = lua(
   [touchGroup, limitsOf, countStarts],
   `
-local function followGroup(queue, job, from, name)
-  local to = job.state
+local function followGroup(queue, name, id, from, to, isStarting)
   if (from == 'completed' or from == 'dead') and to == 'removed' then return end
   local group = touchGroup(queue, name)
-  if group[from] then group[from] = math.max(group[from] - 1, 0) end
+  if (group[from] or 0) > 0 then group[from] = group[from] - 1 end
   if group[to] then group[to] = group[to] + 1 end
 
   local concurrency, rate = limitsOf(queue, group)
-  if rate and to == 'active' and job.isStarting then group.starts = countStarts(group.starts, rate, 1) end
-  local isBegun = group.begun and group.begun.id == job.id or not group.begun and from == 'active' and concurrency == 1
-  if isBegun then group.begun = (to == 'waiting' or to == 'delayed') and {id = job.id, state = to} or nil end
+  if rate and to == 'active' and isStarting then group.starts = countStarts(group.starts, rate, 1) end
+  local begun, isBetweenRuns = group.begun, to == 'waiting' or to == 'delayed'
+  if begun and begun.id == id or not begun and isBetweenRuns and from == 'active' and concurrency == 1 then
+    group.begun = isBetweenRuns and {id = id, state = to} or nil
+  end
 end`,
 );
 

@@ -59,8 +59,13 @@ export const readOptions = lua(
   [],
   `
 local DEFAULT_OPTIONS = {priority = ${priority}, maxAttempts = ${maxAttempts}, backoffMs = ${backoffMs}, timeoutMs = 0}
+local WITH_DEFAULTS = {__index = DEFAULT_OPTIONS}
 local function readOptions(record)
   if record:byte() == 10 then return DEFAULT_OPTIONS end
+  if record:find('^${DEFAULT_NUMBERS} {') then
+    local more = record:sub(${DEFAULT_NUMBERS.length + 2}, record:find('\\n', 1, true))
+    return setmetatable(cjson.decode(more), WITH_DEFAULTS)
+  end
   local priority, maxAttempts, backoffMs, timeoutMs, more = record:match('^(%S+) (%d+) (%d+) (%d+) ?([^\\n]*)')
   local options = more == '' and {} or cjson.decode(more)
   options.priority, options.maxAttempts = tonumber(priority), tonumber(maxAttempts)
@@ -83,8 +88,9 @@ export const writeRecord = lua(
   [readOptions],
   `
 local function writeRecord(record, changes, dataJson)
-  local options = {}
-  for name, value in pairs(readOptions(record)) do options[name] = value end
+  local old = readOptions(record)
+  local options = {priority = old.priority, maxAttempts = old.maxAttempts, backoffMs = old.backoffMs, timeoutMs = old.timeoutMs}
+  for name, value in pairs(old) do options[name] = value end
   for name, value in pairs(changes) do options[name] = value or nil end
   local line = string.format('%d %d %d %d', options.priority, options.maxAttempts, options.backoffMs, options.timeoutMs)
   options.priority, options.maxAttempts, options.backoffMs, options.timeoutMs = nil, nil, nil, nil

@@ -5,10 +5,10 @@ import { MAX_JSON_BYTES } from "../../support/json.js";
 import { MAX_CALL_BYTES } from "../limits.js";
 import { allToActive, mayMoveInBulk } from "./bulk.js";
 import { flush, LAST_CHANCE_SCORE } from "./commit.js";
-import { firstInGroup, nextStartOf, readGroups, touchGroup } from "./groups.js";
+import { firstInGroup, nextStartOf, nextTurn, readGroups, touchGroup } from "./groups.js";
 import { jobWithRun } from "./jobs.js";
 import { readHistory } from "./notes.js";
-import { countInMeta, emit, isSpent, setMeta, whole, write } from "./queue-state.js";
+import { emit, isSpent, setMeta, whole, write } from "./queue-state.js";
 import { countStarts, recentStarts, startsLeft } from "./rate.js";
 import { writeRun } from "./run.js";
 import { toActive } from "./transitions.js";
@@ -82,7 +82,7 @@ end`,
 
 /** Uses the group's turn. A group whose next job the consumer cannot take keeps it, and is passed over. */
 const popFromGroup = lua(
-  [firstInGroup, nextStartOf, countInMeta, write],
+  [firstInGroup, nextStartOf, nextTurn, write],
   `
 local function popFromGroup(queue, name, group, request)
   -- The queue's limits may have changed since the group got its turn.
@@ -94,14 +94,14 @@ local function popFromGroup(queue, name, group, request)
     request.lastChances, request.lastChanceId = request.lastChances - 1, id
   end
   write(queue, 'ZREM', queue.keys.groupLines, member)
-  group.turn = countInMeta(queue, 'lastTurn', 1)
+  group.turn, request.groupOf[id] = nextTurn(queue), name
   return id
 end`,
 );
 
 /** Takes up to `count` ids from the groups with these names, and from the jobs that have none. */
 const popInTurn = lua(
-  [readGroups, touchGroup, popUngrouped, popFromGroup, countInMeta, setMeta],
+  [readGroups, touchGroup, popUngrouped, popFromGroup, nextTurn, setMeta],
   `
 local function popInTurn(queue, names, count, request)
   local ids = {}
@@ -112,7 +112,7 @@ local function popInTurn(queue, names, count, request)
     if not request.hasOnlyGroups and (tonumber(queue.meta.ungroupedTurn) or 0) < group.turn then
       local id = popUngrouped(queue, 1, request)[1]
       ids[#ids + 1], request.hasOnlyGroups = id, not id
-      if id then setMeta(queue, 'ungroupedTurn', countInMeta(queue, 'lastTurn', 1)) end
+      if id then setMeta(queue, 'ungroupedTurn', nextTurn(queue)) end
     end
     if #ids < count then ids[#ids + 1] = popFromGroup(queue, name, group, request) end
     if #ids == count then break end
@@ -179,7 +179,7 @@ local function startJobs(queue, ids, request, started)
     end
   end
   queue.bytes = queue.bytes + bytes
-  if bulkCount > 0 then allToActive(queue, bulkIds, bulkRecords, request.holder, request.leaseEnd) end
+  if bulkCount > 0 then allToActive(queue, bulkIds, bulkRecords, request) end
 end`,
 );
 
@@ -194,7 +194,7 @@ local function takeJobs(queue, request)
   local meta, started, count = queue.meta, {ids = {}, records = {}, earlierRuns = {}}, 0
   local wanted, ranOut = math.min(request.count, (roomToStart(queue))), false
   if wanted <= 0 then return started, true end
-  request.hasRanked, request.passedOver = redis.call('EXISTS', queue.keys.ranked) == 1, 0
+  request.hasRanked, request.passedOver, request.groupOf = redis.call('EXISTS', queue.keys.ranked) == 1, 0, {}
   while not ranOut and count < wanted do
     -- No job is read that the reply has no room for.
     local fitting = meta.hasLarge and math.floor((${MAX_CALL_BYTES} - queue.bytes) / ${MAX_JOB_BYTES}) or ${JOBS_PER_STEP}

@@ -6,42 +6,64 @@ import { followGroup, leaveGroupLine, placeInGroup, readGroups, saveGroups } fro
 import { followKey } from "./job-keys.js";
 import { optionsOf } from "./jobs.js";
 import { openQueue, setMeta } from "./queue-state.js";
+import { readOptions } from "./record.js";
 
 const follow = lua(
   [optionsOf, followGroup, followKey, followFamily],
   `
 local function follow(queue, job, from)
   local options = optionsOf(queue, job)
-  if options.group then followGroup(queue, job, from, options.group) end
+  if options.group then followGroup(queue, options.group, job.id, from, job.state, job.isStarting) end
   if options.key then followKey(queue, job, from, options.key) end
   if options.parent or options.children then followFamily(queue, job, from, options) end
 end`,
 );
 
+/** `follow` for jobs that have started in bulk, which only groups care about. `names` has those that are known. */
+const followStarted = lua(
+  [readOptions, followGroup],
+  `
+local function followStarted(queue, ids, records, names)
+  for i = 1, queue.meta.hasGroups and #ids or 0 do
+    local name = names[ids[i]] or readOptions(records[i]).group
+    if name then followGroup(queue, name, ids[i], 'waiting', 'active', true) end
+  end
+end`,
+);
+
 /** `follow` for jobs that have completed in bulk. Their groups are read with one command. */
 const followCompleted = lua(
-  [optionsOf, readGroups, follow],
+  [readOptions, readGroups, followGroup, followKey, followFamily],
   `
 local function followCompleted(queue, ids, results)
-  local jobs, names = {}, {}
-  for i, record in ipairs(redis.call('HMGET', queue.keys.jobs, unpack(ids))) do
-    jobs[i] = {id = ids[i], state = 'completed', record = record, options = false, outcome = results[i]}
-    names[#names + 1], queue.bytes = optionsOf(queue, jobs[i]).group, queue.bytes + #record
+  local records, allOptions, names = redis.call('HMGET', queue.keys.jobs, unpack(ids)), {}, {}
+  for i = 1, #ids do
+    allOptions[i], queue.bytes = readOptions(records[i]), queue.bytes + #records[i]
+    names[#names + 1] = allOptions[i].group
   end
   readGroups(queue, names)
-  for i = 1, #jobs do follow(queue, jobs[i], 'active') end
+  for i, options in ipairs(allOptions) do
+    if options.group then followGroup(queue, options.group, ids[i], 'active', 'completed') end
+    if queue.meta.hasKeys or queue.meta.hasFlows then
+      local job = {id = ids[i], state = 'completed', outcome = results[i]}
+      if options.key then followKey(queue, job, 'active', options.key) end
+      if options.parent then followFamily(queue, job, 'active', options) end
+    end
+  end
 end`,
 );
 
 const tie = lua(
-  [follow, followCompleted, placeInGroup, leaveGroupLine, saveGroups],
+  [follow, followStarted, followCompleted, placeInGroup, leaveGroupLine, saveGroups],
   `
 local function tie(queue)
   if queue.ties then return end
   queue.ties = {
-    follow = follow, followCompleted = followCompleted,
+    follow = follow, followStarted = followStarted, followCompleted = followCompleted,
     placeInGroup = placeInGroup, leaveGroupLine = leaveGroupLine, saveGroups = saveGroups,
   }
+  local concurrency, rate = queue.meta.groupConcurrency, queue.meta.groupRateLimit
+  queue.groupLimits = {concurrency = tonumber(concurrency), rate = rate and cjson.decode(rate)}
   queue.groups, queue.storedGroups, queue.touchedGroups = {}, {}, {}
 end`,
 );
