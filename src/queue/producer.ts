@@ -1,4 +1,4 @@
-import { type Batcher, STEP_COST } from "../redis/batch.js";
+import { type Batcher, MAX_BATCH_COST, STEP_COST } from "../redis/batch.js";
 import { MISMATCH } from "../redis/idempotency.js";
 import { checkList, checkOptionNames } from "../support/checks.js";
 import { CorralError, invalidInput } from "../support/errors.js";
@@ -9,7 +9,15 @@ import { queueFull } from "./errors.js";
 import type { AddedJob, AddJobOptions, NewJob } from "./job.js";
 import { MAX_CALL_BYTES } from "./limits.js";
 import { ADD_OPTIONS } from "./options.js";
-import { type AddCall, type AddOutcome, addAny, addPlain, FULL, type Once } from "./store/add.js";
+import {
+  type AddCall,
+  type AddOutcome,
+  addAny,
+  addPlain,
+  FULL,
+  type Once,
+  REPLACES_TOO_MUCH,
+} from "./store/add.js";
 import { readJobs } from "./store/admin.js";
 import { decodeJob, type StoredJob } from "./store/describe.js";
 import type { QueueKeys } from "./store/keys.js";
@@ -17,6 +25,15 @@ import type { StoredOptions } from "./store/record.js";
 
 const ITEM_FIELDS = [...ADD_OPTIONS, "data"];
 const JOB_COST = 4 * STEP_COST;
+/** It reads the job that it replaces, which may hold 1 MB. */
+const DEBOUNCED_COST = MAX_BATCH_COST / 16;
+
+const REFUSALS = {
+  [FULL]: queueFull,
+  [MISMATCH]: idempotencyMismatch,
+  [REPLACES_TOO_MUCH]: () =>
+    new CorralError("TOO_LARGE", "a batch may replace 16 MB of debounced jobs. Split it."),
+};
 
 /** Jobs that are added together or not at all. */
 interface Addition {
@@ -45,7 +62,7 @@ export class Producer {
     checkOptionNames(given, ADD_OPTIONS);
     const draft = toDraft(data, given, defaults);
     const addition = { keys, drafts: [draft] };
-    const added = await this.batcher.add(addition, keys.name, draft.record.length + JOB_COST, keys.meta);
+    const added = await this.batcher.add(addition, keys.name, draft.record.length + costOf(draft), keys.meta);
     if (typeof added === "number") return toAddedJob(draft, String(added));
     return (await this.toJobs(addition, added))[0] as AddedJob;
   }
@@ -71,7 +88,8 @@ export class Producer {
     if (drafts.length === 0) return [];
     checkSharedKeys(drafts);
     const addition = { keys, drafts, idempotencyKey: checkIdempotencyKey(idempotencyKey) };
-    const added = await this.batcher.add(addition, keys.name, bytes + drafts.length * JOB_COST, keys.meta);
+    const cost = drafts.reduce((sum, draft) => sum + costOf(draft), bytes);
+    const added = await this.batcher.add(addition, keys.name, cost, keys.meta);
     if (typeof added !== "number") return this.toJobs(addition, added);
     return drafts.map((draft, index) => toAddedJob(draft, String(added + index)));
   }
@@ -92,9 +110,7 @@ export class Producer {
     this.context.noteDues(keys, dues);
     // The jobs are in, so a failure here must not fail the add.
     if (relist) await this.context.names.add(keys.name).catch(this.context.onError);
-    return added.map((each) =>
-      each === FULL ? queueFull() : each === MISMATCH ? idempotencyMismatch() : each,
-    );
+    return added.map((each) => (typeof each === "string" ? REFUSALS[each]() : each));
   }
 
   private async sendPlain(keys: QueueKeys, additions: Addition[], records: string[]) {
@@ -127,7 +143,7 @@ export class Producer {
       ...records,
     ]);
     const duplicates = new Map(stored.filter((job) => job !== null).map((job) => [job[0], job]));
-    const replies: (AddOutcome[] | typeof FULL | typeof MISMATCH)[] = JSON.parse(json);
+    const replies: (AddOutcome[] | keyof typeof REFUSALS)[] = JSON.parse(json);
     const added = replies.map((outcomes) =>
       typeof outcomes === "string" ? outcomes : { outcomes, duplicates },
     );
@@ -150,6 +166,11 @@ export class Producer {
         : toAddedJob(drafts[index] as Draft, outcome.id, outcome);
     });
   }
+}
+
+/** Beside its bytes. */
+function costOf({ timing }: Draft): number {
+  return timing.debounceMs ? DEBOUNCED_COST : JOB_COST;
 }
 
 function firstIdsOf(additions: Addition[], firstOfAll: number): number[] {

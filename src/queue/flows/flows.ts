@@ -66,7 +66,8 @@ export class Flows {
         idempotencyKey ? fingerprintOf(jobs) : "",
         JSON.stringify([...firstIds]),
         hasRoom ? 1 : 0,
-        plan.waves.length > 0 ? JSON.stringify(plan) : "",
+        // Joined here, since Lua would copy all of it.
+        plan.waves.length > 0 ? `{"kind":"plan"}\n${JSON.stringify(plan)}` : "",
         ...rootWords,
       ],
       { cost: rootWords.length * STEP_COST },

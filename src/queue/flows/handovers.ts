@@ -11,7 +11,7 @@ import type { HandoverHead } from "../store/family.js";
 import * as scripts from "../store/flows.js";
 import { flowNamesKey, QueueKeys } from "../store/keys.js";
 import type { JobAddress } from "./children.js";
-import type { Part, Plan } from "./plan.js";
+import { MAX_PART_BYTES, type Part, type Plan } from "./plan.js";
 
 /** Keeps one pass short. The rest follows at once. */
 const MAX_ROUNDS = 50;
@@ -131,7 +131,12 @@ export class Handovers implements DueWork {
   private async cover(script: Covering, queue: string, leading: string[], words: string[]): Promise<void> {
     const keys = new QueueKeys(this.context, queue);
     for (let from = 0; from < words.length; ) {
-      const some = words.slice(from, from + scripts.MAX_PER_CALL);
+      let bytes = 0;
+      const some = words.slice(from, from + scripts.MAX_PER_CALL).filter((word) => {
+        const hasRoom = bytes < MAX_PART_BYTES;
+        bytes += word.length;
+        return hasRoom;
+      });
       const [dues, covered] = await this.context.redis.run(script, keys.working, [
         keys.channelRoot,
         ...leading,

@@ -2,7 +2,7 @@
 import { MAX_PER_CALL, type PlannedJob } from "../store/flows.js";
 import type { FlowJob } from "./tree.js";
 
-const MAX_PART_BYTES = 2 * 1024 * 1024;
+export const MAX_PART_BYTES = 2 * 1024 * 1024;
 
 /** Jobs that one script adds, as the words of each `PlannedJob`. */
 export interface Part {

@@ -121,18 +121,16 @@ export function toAddedFlow(job: FlowJob, firstIds: FirstIds): AddedFlow {
 export function toPlannedJob(job: FlowJob, firstIds: FirstIds, traceparent: string | undefined): PlannedJob {
   const { queue, parent, index, children, timing } = job;
   const id = idOf(job, firstIds);
-  const options: StoredOptions = {
-    ...job.options,
-    traceparent,
-    parent: parent && {
-      queue: parent.queue,
-      id: idOf(parent, firstIds),
-      index,
-      isLocal: parent.queue === queue || undefined,
-    },
-    children: children.length || undefined,
-    notBefore: timing.delayMs ? createdMs(id) + timing.delayMs : timing.runAt,
-  };
+  // Not a spread, whose copy is slow to take more fields.
+  const options: StoredOptions = Object.assign({}, job.options);
+  if (traceparent) options.traceparent = traceparent;
+  if (parent) {
+    const isLocal = parent.queue === queue || undefined;
+    options.parent = { queue: parent.queue, id: idOf(parent, firstIds), index, isLocal };
+  }
+  if (children.length > 0) options.children = children.length;
+  if (timing.delayMs) options.notBefore = createdMs(id) + timing.delayMs;
+  else if (timing.runAt !== undefined) options.notBefore = timing.runAt;
   const addresses = children.map((child) => [child.queue, idOf(child, firstIds)]);
   return [id, encodeRecord(options, job.dataJson), addresses.length > 0 ? JSON.stringify(addresses) : ""];
 }

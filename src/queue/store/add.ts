@@ -2,6 +2,7 @@
 import { firstReply, keepReply, MISMATCH } from "../../redis/idempotency.js";
 import { lua, script, seldom } from "../../redis/script.js";
 import { MINUTE_MS } from "../../support/checks.js";
+import { MAX_CALL_BYTES } from "../limits.js";
 import { allToWaiting } from "./bulk.js";
 import { commit, type Dues, flush } from "./commit.js";
 import { describe, type StoredJob } from "./describe.js";
@@ -14,6 +15,7 @@ import { noteTies, openTiedQueue } from "./ties.js";
 import { toDueAt } from "./transitions.js";
 
 export const FULL = "full";
+export const REPLACES_TOO_MUCH = "replacesTooMuch";
 
 /** How many more jobs `maxLength` allows. */
 export const roomToAdd = lua(
@@ -188,8 +190,22 @@ local function countNew(queue, items)
 end`,
 );
 
+/** A debounced add reads the record that it replaces, however small its own is. */
+const replacesTooMuch = lua(
+  [readOptions, duplicateOf],
+  `
+local function replacesTooMuch(queue, items)
+  local bytes = 0
+  for _, item in ipairs(queue.meta.hasLarge and items or {}) do
+    local job = item.debounceMs and duplicateOf(queue, readOptions(item.record).key, item)
+    if job and not job.record then bytes = bytes + redis.call('HSTRLEN', queue.keys.jobs, job.id) end
+  end
+  return bytes > ${MAX_CALL_BYTES}
+end`,
+);
+
 const addCall = lua(
-  [earlierOutcomes, rememberOutcomes, countNew, addJob],
+  [earlierOutcomes, rememberOutcomes, countNew, replacesTooMuch, addJob],
   `
 local function addCall(queue, call)
   local outcomes = earlierOutcomes(call.once, #call.items)
@@ -197,6 +213,7 @@ local function addCall(queue, call)
   local count = countNew(queue, call.items)
   if count == '${MISMATCH}' then return count end
   if count > math.max(queue.room, 0) then return '${FULL}' end
+  if replacesTooMuch(queue, call.items) then return '${REPLACES_TOO_MUCH}' end
   outcomes, queue.room = {}, queue.room - count
   for i, item in ipairs(call.items) do
     local earlier = earlierOutcomes(item.once, 1)

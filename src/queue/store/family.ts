@@ -28,9 +28,9 @@ export function decodeChildNote(note: string): { state: ChildState; outcomeJson:
 export const handOver = lua(
   [nextId, setMeta, whole, write],
   `
-local function handOver(queue, head, body, dueAt)
+local function handOver(queue, handover, dueAt)
   local id = nextId(queue)
-  write(queue, 'HSET', queue.keys.notes, 'handover:' .. id, cjson.encode(head) .. '\\n' .. body)
+  write(queue, 'HSET', queue.keys.notes, 'handover:' .. id, handover)
   write(queue, 'ZADD', queue.keys.handovers, whole(dueAt), id)
   setMeta(queue, 'handOverAt', math.min(tonumber(queue.meta.handOverAt) or dueAt, dueAt))
   return id
@@ -119,7 +119,7 @@ local function tellParent(queue, job, from, parent)
     news.reason = job.extras.cancelled and 'was cancelled.' or job.extras.diedOfChild and 'died of a child.' or nil
   elseif from == 'dead' then news.state, outcomeJson = 'pending', '' end
   if parent.isLocal and not isSpent(queue) then hearChild(queue, news, outcomeJson, parent.queue)
-  else handOver(queue, news, outcomeJson, now()) end
+  else handOver(queue, cjson.encode(news) .. '\\n' .. outcomeJson, now()) end
 end`,
 );
 
@@ -128,7 +128,7 @@ export const cancelChildren = lua(
   `
 local function cancelChildren(queue, job)
   if (optionsOf(queue, job).children or 0) == (job.extras.completedChildren or 0) then return end
-  handOver(queue, {kind = 'cancel'}, readNote(queue, job.id .. ':children') or '[]', now())
+  handOver(queue, '{"kind":"cancel"}\\n' .. (readNote(queue, job.id .. ':children') or '[]'), now())
 end`,
 );
 

@@ -13,6 +13,7 @@ import { cancel } from "./operate.js";
 import { isSpent, nextId, openQueue, sendWrites, setMeta, whole, write } from "./queue-state.js";
 import { flushAndTrim } from "./sweep.js";
 import { noteTies, openTiedQueue } from "./ties.js";
+import { indexInList } from "./transitions.js";
 
 /** How long a process has to deliver what it has claimed, before another may. */
 const CLAIM_MS = 2 * SECOND_MS;
@@ -57,7 +58,7 @@ export const reserveIds = script<
 
 /**
  * The step at which a flow comes to exist. It adds the root with the jobs nearest to it, and keeps the `plan`
- * for the rest as a hand-over, which the caller has claimed. With a `fingerprint`, the last key is an idempotency key.
+ * for the rest, a whole hand-over, which the caller has claimed. With a `fingerprint`, the last key is an idempotency key.
  */
 export const storeFlow = script<
   [
@@ -77,7 +78,7 @@ export const storeFlow = script<
   if hasRoom == '0' then return {commit(queue), '${FULL}'} end
   if fingerprint ~= '' then keepReply(KEYS[#KEYS], fingerprint, firstIds) end
   addPlanned(queue, ARGV, 6)
-  local handoverId = plan ~= '' and handOver(queue, {kind = 'plan'}, plan, now() + ${CLAIM_MS})
+  local handoverId = plan ~= '' and handOver(queue, plan, now() + ${CLAIM_MS})
   return {commit(queue), firstIds, handoverId, now()}
 `,
   { keys: WORKING_KEYS, uses: [openTiedQueue, firstReply, keepReply, addPlanned, handOver, commit] },
@@ -140,18 +141,30 @@ export const deliverNews = script<
   { keys: WORKING_KEYS, uses: [openTiedQueue, isSpent, hearChild, flushAndTrim, commit] },
 );
 
+/** Siblings stand next to one another in the list, so one search finds them all. */
+const findInLine = lua(
+  [findJob, optionsOf, indexInList],
+  `
+local function findInLine(queue, id)
+  local job = findJob(queue, id)
+  local options = job and job.state == 'waiting' and not job.isLoose and optionsOf(queue, job)
+  if options and options.priority == 0 and not options.group then job.listIndex = indexInList(queue, id) end
+  return job
+end`,
+);
+
 export const deliverCancels = script<[channelRoot: string, ...ids: string[]], [dues: Dues, covered: number]>(
   `#!lua flags=allow-oom
   local queue, covered = openTiedQueue(keys, ARGV[1]), 0
   while covered < #ARGV - 1 and not isSpent(queue) do
     covered = covered + 1
-    local job = findJob(queue, ARGV[covered + 1])
+    local job = findInLine(queue, ARGV[covered + 1])
     if job then cancel(queue, job) end
   end
   flushAndTrim(queue)
   return {commit(queue), covered}
 `,
-  { keys: WORKING_KEYS, uses: [openTiedQueue, isSpent, findJob, cancel, flushAndTrim, commit] },
+  { keys: WORKING_KEYS, uses: [openTiedQueue, isSpent, findInLine, cancel, flushAndTrim, commit] },
 );
 
 /** Deletes the hand-overs that were delivered, and claims up to `count` that are due. */

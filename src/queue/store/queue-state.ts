@@ -4,8 +4,8 @@ import { lua } from "../../redis/script.js";
 import { MAX_ITEMS } from "../../support/checks.js";
 import { MAX_CALL_BYTES } from "../limits.js";
 
-/** About 60 ms of Redis's time. A step is the handling of one job or one group. */
-const MAX_WORK_STEPS = 5_000;
+/** Up to 80 ms of Redis's time. A step is the handling of one job or one group. */
+const MAX_WORK_STEPS = 3_000;
 /** Even, so that no pair is split, and below the 8,000 values that Lua can unpack. */
 const MAX_WORDS = 4_000;
 

@@ -84,7 +84,10 @@ export const readRun = lua(
   [stateOfRun],
   `
 local function readRun(run)
-  local mark, attempts, holder, progress, outcome, extras = run:match('^(%a) (%d+) (%S*)\\n([^\\n]*)\\n([^\\n]*)\\n?(.*)')
+  local mark, attempts, holder, progress, outcomeAt = run:match('^(%a) (%d+) (%S*)\\n([^\\n]*)\\n()')
+  -- A pattern would take several times as long over a large result.
+  local outcomeEnd = run:find('\\n', outcomeAt, true) or #run + 1
+  local outcome, extras = run:sub(outcomeAt, outcomeEnd - 1), run:sub(outcomeEnd + 1)
   return {
     text = run, state = stateOfRun(run),
     mark = mark, attempts = attempts, holder = holder, progress = progress, outcome = outcome, extras = extras,

@@ -2,6 +2,7 @@
 // which a queue that has used none of them does not have.
 import { publish } from "../../redis/publish.js";
 import { lua } from "../../redis/script.js";
+import { MAX_ITEMS } from "../../support/checks.js";
 import { isFinished, noteChange, optionsOf, saveRun } from "./jobs.js";
 import { CHANNELS } from "./keys.js";
 import { erase } from "./notes.js";
@@ -9,6 +10,26 @@ import { countInMeta, emit, setMeta, whole, write } from "./queue-state.js";
 import { MARK, writeRun } from "./run.js";
 
 const IDS_SEARCHED_PER_STEP = 200;
+
+/**
+ * The job's index in the list, for `job.listIndex`. It also notes those of the jobs that were added after it, so
+ * a run of neighbours costs one search. They hold until the next `flush`.
+ */
+export const indexInList = lua(
+  [],
+  `
+local function indexInList(queue, id)
+  local list, indexes = queue.keys.waiting, queue.listIndexes or {}
+  if indexes[id] then return indexes[id] end
+  local index = redis.call('LPOS', list, id)
+  -- The first search is not counted, or a long line would leave no steps for the neighbours.
+  if queue.listIndexes then queue.steps = queue.steps + (index or redis.call('LLEN', list)) / ${IDS_SEARCHED_PER_STEP} end
+  queue.listIndexes = indexes
+  local first = math.max((index or 0) - ${MAX_ITEMS}, 0)
+  for i, each in ipairs(index and redis.call('LRANGE', list, first, index) or {}) do indexes[each] = first + i - 1 end
+  return index
+end`,
+);
 
 /** A list has no quick way to delete. `flush` takes out all blanks in one pass, and searches for each other id. */
 const leaveLine = lua(
