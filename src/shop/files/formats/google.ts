@@ -21,19 +21,21 @@ export const google: Format<keyof typeof consults> = {
   },
   standIns: { stock: consults.availability },
   consults,
-  newReader: () => (row) => {
-    const { product, other, warn } = row;
-    if (product.category === "") product.category = other.taxonomy ?? "";
-    if (other.salePrice) warn(SALE_PRICE_IGNORED);
+  newReader:
+    () =>
+    (row): undefined => {
+      const { product, other, warn } = row;
+      if (product.category === "") product.category = other.taxonomy ?? "";
+      if (other.salePrice) warn(SALE_PRICE_IGNORED);
 
-    // Feeds write both in_stock and "in stock".
-    const availability = (other.availability ?? "").toLowerCase().replace(/[\s_-]/g, "");
-    if (/^(outofstock|discontinued)$/.test(availability)) product.stock = SOLD_OUT;
-    else if (/^(preorder|backorder|buildtoorder|availablefororder)$/.test(availability)) {
-      product.stock = NOT_COUNTED;
-    } else if (/^(instock|limitedavailability)$/.test(availability)) {
-      product.stock ||= undefined;
-      row.isAvailable = product.stock === undefined;
-    } else if (availability) warn("The availability is not one that Google knows, and was not read.");
-  },
+      // Feeds write both in_stock and "in stock".
+      const availability = (other.availability ?? "").toLowerCase().replace(/[\s_-]/g, "");
+      if (/^(outofstock|discontinued)$/.test(availability)) product.stock = SOLD_OUT;
+      else if (/^(preorder|backorder|buildtoorder|availablefororder)$/.test(availability)) {
+        product.stock = NOT_COUNTED;
+      } else if (/^(instock|limitedavailability)$/.test(availability)) {
+        product.stock ||= undefined;
+        row.isAvailable = product.stock === undefined;
+      } else if (availability) warn("The availability is not one that Google knows, and was not read.");
+    },
 };
