@@ -2,6 +2,7 @@ import { trace } from "@opentelemetry/api";
 import { expect, onTestFinished, test } from "vitest";
 import { createOutbox, type OutboxEffects } from "../../src/postgres/index.js";
 import { messagesOf } from "../shop/fixtures.js";
+import { exampleIn, runExample } from "../support/docs.js";
 import { openSql } from "../support/shop.js";
 import { isPooled, newDatabase, openKit } from "../support/stores.js";
 import { recordSpans } from "../tracing/sdk.js";
@@ -9,6 +10,8 @@ import { jobsOf, openOutbox, range } from "./support.js";
 
 const cached = (kit, key, value) =>
   kit.cache.getOrLoad(key, async () => value, { ttlMs: 60_000, tags: [key] });
+
+const nested = (levels) => JSON.parse("[".repeat(levels) + "]".repeat(levels));
 
 function oneOfEach(effects) {
   effects.addJob("mail", { id: 7 }, { priority: 3 });
@@ -46,6 +49,8 @@ test("an effect that could never be applied is refused, with all others of its c
     [/data cannot/, (effects) => effects.addJob("mail", circle)],
     [/TOO_LARGE/, (effects) => effects.addJob("mail", "x".repeat(2 ** 21))],
     [/idempotencyKey must/, (effects) => effects.addJob("mail", 1, { idempotencyKey: "" })],
+    [/500 levels/, (effects) => effects.addJob("mail", nested(500))],
+    [/500 levels/, (effects) => effects.publish("ann", nested(3_000))],
     [/priority must/, (effects) => effects.addJob("mail", 1, { priority: 0.5 })],
     [/delay is not/, (effects) => effects.addJob("mail", 1, { delay: 5 })],
     [/runAt must/, (effects) => effects.addJob("mail", 1, { runAt: new Date("never") })],
@@ -89,6 +94,27 @@ test("any text stays as it was, and data is copied when the effect is added", as
   });
   await pending(0);
   expect([await jobsOf(kit, name), await messagesOf(kit, name)]).toEqual([[data], [data]]);
+});
+
+test("the deepest data that is accepted is also applied, and brackets in text do not count", async () => {
+  const { kit, commit, pending } = await openOutbox();
+  const text = '"[\\'.repeat(200_000);
+  await commit((effects) => {
+    for (const data of [nested(499), text]) effects.addJob("mail", data);
+    effects.publish("ann", nested(499));
+  });
+  await pending(0);
+  expect(await jobsOf(kit, "mail")).toEqual([nested(499), text]);
+});
+
+test("the page's example with a transaction of one's own runs", async () => {
+  const { kit, pool, outbox, pending } = await openOutbox();
+  const client = await pool.connect();
+  await client.query("CREATE TABLE invoices (id integer, paid boolean)");
+  const example = exampleIn("docs/outbox.md", "outbox.record");
+  await runExample(example, { client, outbox, id: 7, userId: "ann" }).finally(() => client.release());
+  await pending(0);
+  expect((await kit.queue("mail").listJobs()).items).toMatchObject([{ name: "receipt", data: { id: 7 } }]);
 });
 
 test("a job keeps every option of an add, alone and in a batch", async () => {

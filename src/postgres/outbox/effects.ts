@@ -13,6 +13,9 @@ import { type Effect, type NewRow, type Readers, toNewRow } from "./stored.js";
 
 const MAX_EFFECTS = 100_000;
 const MAX_LENGTH = 64 * 1024 * 1024;
+/** The relay takes a digest of each effect, which runs out of stack at a few thousand levels. */
+const MAX_DEPTH = 500;
+const STRING_OR_BRACKET = /"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]/g;
 
 /** Every effect happens once anyway. A key also makes two transactions share one. */
 export interface EffectOptions {
@@ -87,6 +90,7 @@ export class OutboxEffects {
     this.checkOpen();
     checkIdempotencyKey(effect.idempotencyKey);
     const row = toNewRow(randomUUID(), { ...effect, traceparent: currentTraceparent() }, readers);
+    checkDepth(row.effect);
     if (this.rows.length === MAX_EFFECTS || this.length + row.effect.length > MAX_LENGTH) {
       throw new CorralError("TOO_LARGE", "one call may record 100,000 effects and 64 MB. Split it.");
     }
@@ -109,6 +113,16 @@ export class OutboxEffects {
       "INVALID_INPUT",
       "these effects were stored when the callback ended, so this one would be lost. Await the code that adds it.",
     );
+  }
+}
+
+function checkDepth(json: string): void {
+  if (json.length <= 2 * MAX_DEPTH) return;
+  let depth = 0;
+  for (const [token] of json.matchAll(STRING_OR_BRACKET)) {
+    if (token === "[" || token === "{") depth++;
+    else if (token === "]" || token === "}") depth--;
+    if (depth > MAX_DEPTH) throw new CorralError("TOO_LARGE", `an effect may nest ${MAX_DEPTH} levels deep.`);
   }
 }
 
