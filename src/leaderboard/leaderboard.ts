@@ -91,11 +91,18 @@ export class Leaderboard<Data = unknown> {
     options: SubmitManyOptions = {},
   ): Promise<SubmittedEntry<Data>[]> {
     warnOfUnknownOptions("leaderboard.submitMany", options, BATCH_OPTIONS);
-    const submissions = Array.from(checkList("items", items), (item, index) => {
-      warnOfUnknownOptions("An item of leaderboard.submitMany", item, ITEM_FIELDS);
-      return checkSubmission({ ...item, mode: item?.mode ?? this.options?.mode }, `items.${index}.`);
-    });
-    return (await this.submitWhole(submissions, options)) as SubmittedEntry<Data>[];
+    return (await this.submitWhole(this.checkBatch(items), options)) as SubmittedEntry<Data>[];
+  }
+
+  /**
+   * As `submitMany`, for the outbox, which reads no reply. The key's record then holds none.
+   * @internal
+   */
+  async submitWithoutReply(
+    items: readonly ScoreSubmission<Data>[],
+    options: SubmitManyOptions,
+  ): Promise<void> {
+    await this.submitWhole(this.checkBatch(items), options, true);
   }
 
   /** The best `count` entries. To keep ties together, use `list({maxRank})`. */
@@ -156,15 +163,23 @@ export class Leaderboard<Data = unknown> {
     return (await this.inPeriod(scripts.removeMember, [checkName("member", member)], at))?.reply === 1;
   }
 
+  private checkBatch(items: readonly ScoreSubmission<Data>[]): CheckedSubmission[] {
+    return Array.from(checkList("items", items), (item, index) => {
+      warnOfUnknownOptions("An item of leaderboard.submitMany", item, ITEM_FIELDS);
+      return checkSubmission({ ...item, mode: item?.mode ?? this.options?.mode }, `items.${index}.`);
+    });
+  }
+
   private submitWhole(
     submissions: CheckedSubmission[],
     options: SubmitManyOptions,
+    withoutReply?: boolean,
   ): Promise<SubmittedEntry[]> {
     const { at } = options;
-    const key = checkIdempotencyKey(options.idempotencyKey);
+    const idempotencyKey = checkIdempotencyKey(options.idempotencyKey);
     if (at !== undefined) checkMoment(at);
     return this.access.write(
-      (plan) => this.parts.submitter.whole(plan, submissions, at, key),
+      (plan) => this.parts.submitter.whole(plan, submissions, at, { idempotencyKey, withoutReply }),
       (plan) => refusalOf(plan, submissions, at),
     );
   }

@@ -200,6 +200,8 @@ export interface SubmitTerms {
   allOrNone?: boolean;
   idempotencyKey?: string;
   fingerprint?: string;
+  /** With a key: the reply is empty, so that its record is small however many scores there are. */
+  withoutReply?: boolean;
 }
 
 /** Where the first of `data` stands in ARGV. */
@@ -231,6 +233,7 @@ export const submit = script<
   local reply = applyScores(board, items, held, ARGV, terms.maxMembers or 0)
   if period then expireLater(board, period, terms.ttlMs) end
   if key then
+    if terms.withoutReply then items, reply, period = {}, {}, nil end
     reply[#items + 1] = period
     recordReply(board, items, ARGV, key, terms.fingerprint, reply)
   end

@@ -59,11 +59,12 @@ export class Submitter {
     plan: Plan,
     submissions: CheckedSubmission[],
     at: Moment | undefined,
-    idempotencyKey: string | undefined,
+    { idempotencyKey, withoutReply }: Pick<SubmitTerms, "idempotencyKey" | "withoutReply">,
   ): Promise<SubmittedEntry[] | null> {
     const target = { plan, period: plan.periodAt(at), at };
     const reply = await this.send(target, submissions, {
       allOrNone: true,
+      withoutReply,
       idempotencyKey,
       fingerprint: idempotencyKey && fingerprint(submissions.map(withParsedData)),
     });
@@ -71,6 +72,7 @@ export class Submitter {
     if (typeof reply === "number") throw inexactSum(submissions.length > 1 ? `items.${reply}.` : "");
     if (reply === CLOSED && !hasJustEnded(target)) throw periodClosed(target.period);
     if (reply === CLOSED || reply === null) return null;
+    if (withoutReply) return [];
     const firstPeriod = reply[4 * submissions.length];
     if (typeof firstPeriod === "string") target.period = plan.periodNamed(firstPeriod);
     return submissions.map((submission, index) => entryAt(reply, index, submission, target));

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { openShop, startShop } from "../support/shop.js";
+import { keysMatching, newPrefix, openKit } from "../support/stores.js";
 import { effectsOf, flour, messagesOf, pendingEffects } from "./fixtures.js";
 
 const one = (sku) => ({ items: [{ sku, quantity: 1 }] });
@@ -118,4 +119,29 @@ test("the largest order, which sells out products with many tags, has all its ef
   expect((await shop.catalog.list({ tag: "a1" })).items[0].inStock).toBe(false);
   await expect.poll(() => pendingEffects(shop)).toBe(0);
   expect((await kit.leaderboard("bestsellers").list()).total).toBe(1_000);
+});
+
+test.each([4, 1_000])("an order of %i lines leaves under 2 kB in Redis, and counts once", async (lines) => {
+  const prefix = newPrefix();
+  const { shop, kit } = await openShop({ kit: openKit({ prefix }) });
+  await shop.database.query(
+    "INSERT INTO corral_products (sku, name, price) SELECT n, 'Rye', 1 FROM generate_series(1, 1000) AS n",
+  );
+  const items = Array.from({ length: lines }, (_, index) => ({ sku: String(index + 1), quantity: 1 }));
+  const { state } = kit.connections;
+  const delivered = () => expect.poll(() => pendingEffects(shop)).toBe(0);
+  async function bytesAfter(orders: number) {
+    for (let count = 0; count < orders; count++) await shop.orders.place({ userId: "u1", items });
+    await delivered();
+    // The standings grow with the catalog, and not with the orders.
+    const keys = (await keysMatching(state, `${prefix}:*`)).filter((key) => !/:cache:|:all:/.test(key));
+    const measure = (key) => state.command<number>("MEMORY", "USAGE", key, "SAMPLES", 0);
+    return (await Promise.all(keys.map(measure))).reduce((sum, bytes) => sum + bytes);
+  }
+  const first = await bytesAfter(1);
+  expect(((await bytesAfter(5)) - first) / 5).toBeLessThan(2_000);
+
+  await shop.database.query("UPDATE corral_outbox SET delivered_to = NULL, due_at = now()");
+  await delivered();
+  expect(await effectsOf(kit, "1", "u1")).toEqual({ units: 6, jobs: 6, messages: 6 });
 });

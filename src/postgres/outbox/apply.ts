@@ -70,8 +70,11 @@ async function apply(kit: Toolkit, batch: Batch): Promise<unknown> {
 
 async function submitScores(kit: Toolkit, effect: EffectOf<"scores">, idempotencyKey: string) {
   const { board, mode, at, items } = effect;
+  const leaderboard = kit.leaderboard(board, mode ? { mode } : {});
   try {
-    await kit.leaderboard(board, mode ? { mode } : {}).submitMany(items, { at, idempotencyKey });
+    // A caller's own key may come again in a direct submit, which must get the first reply.
+    if (effect.idempotencyKey) await leaderboard.submitMany(items, { at, idempotencyKey });
+    else await leaderboard.submitWithoutReply(items, { at, idempotencyKey });
   } catch (error) {
     // Scores that name their period have nothing to correct once it has ended.
     if (!hasCode(error, "PERIOD_CLOSED")) throw error;
