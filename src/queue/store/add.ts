@@ -9,7 +9,7 @@ import { describe, type StoredJob } from "./describe.js";
 import { claimKey, debounce, duplicateOf } from "./job-keys.js";
 import { newJob } from "./jobs.js";
 import { ADDING_KEYS, WORKING_KEYS } from "./keys.js";
-import { isSpent, openQueue, setMeta, whole } from "./queue-state.js";
+import { isSpent, nextId, openQueue, setMeta, whole } from "./queue-state.js";
 import { readOptions } from "./record.js";
 import { noteTies, openTiedQueue } from "./ties.js";
 import { toDueAt } from "./transitions.js";
@@ -43,6 +43,20 @@ local function shouldRelist(queue)
 end`,
 );
 
+/** Gives the first of the jobs' ids. */
+const addInBulk = lua(
+  [nextId, whole, setMeta, allToWaiting],
+  `
+local function addInBulk(queue, records)
+  local ids = {nextId(queue)}
+  local firstId = queue.meta.lastId
+  for i = 2, #records do ids[i] = whole(firstId + i - 1) end
+  setMeta(queue, 'lastId', ids[#ids])
+  allToWaiting(queue, ids, records)
+  return firstId
+end`,
+);
+
 /** `calls` has a list of delays for each call, whose records follow one another from `words[from]` on. */
 const addEachPlain = lua(
   [roomToAdd, newJob, toDueAt],
@@ -72,12 +86,12 @@ export const addPlain = script<
 >(
   `#!lua
   local queue = openQueue(keys, ARGV[1])
-  local outcomes = ARGV[3] == '1' and not queue.meta.maxLength and not queue.events and allToWaiting(queue, ARGV, 4)
+  local outcomes = ARGV[3] == '1' and not queue.meta.maxLength and not queue.events and addInBulk(queue, {unpack(ARGV, 4)})
     or seldom().addEachPlain(queue, cjson.decode(ARGV[2]), ARGV, 4)
   local relist = shouldRelist(queue)
   return {commit(queue), relist, outcomes}
 `,
-  { keys: ADDING_KEYS, uses: [openQueue, allToWaiting, seldom(addEachPlain), shouldRelist, commit] },
+  { keys: ADDING_KEYS, uses: [openQueue, addInBulk, seldom(addEachPlain), shouldRelist, commit] },
 );
 
 /** An idempotency key, as `addAny` takes it. */

@@ -1,7 +1,7 @@
 // The three transitions of a job that is added, runs once and completes, for many jobs at a time. They do what
 // those in transitions.ts would, at half the cost: no job gets a table, and Redis is written at once.
 import { lua } from "../../redis/script.js";
-import { countInMeta, LARGE_BYTES, nextId, setMeta, whole } from "./queue-state.js";
+import { countInMeta, LARGE_BYTES, setMeta, whole } from "./queue-state.js";
 import { MARK, writeFirstRun } from "./run.js";
 
 /** Events and waiters hear of each job by itself. */
@@ -14,22 +14,19 @@ local function mayMoveInBulk(queue)
 end`,
 );
 
-/** Adds `words[from]` and those after it: records of priority 0, without ties. Gives the first of their ids. */
+/** Adds jobs of priority 0 that have no group or key. */
 export const allToWaiting = lua(
-  [nextId, setMeta, whole],
+  [setMeta],
   `
-local function allToWaiting(queue, words, from)
-  local firstId, count, ids, fields = tonumber(nextId(queue)), #words - from + 1, {}, {}
-  for i = 1, count do
-    local id, record = whole(firstId + i - 1), words[from + i - 1]
-    ids[i], fields[2 * i - 1], fields[2 * i] = id, id, record
-    if #record > ${LARGE_BYTES} then setMeta(queue, 'hasLarge', '1') end
+local function allToWaiting(queue, ids, records)
+  local fields = {}
+  for i = 1, #ids do
+    fields[2 * i - 1], fields[2 * i] = ids[i], records[i]
+    if #records[i] > ${LARGE_BYTES} then setMeta(queue, 'hasLarge', '1') end
   end
   redis.call('HSET', queue.keys.jobs, unpack(fields))
   redis.call('LPUSH', queue.keys.waiting, unpack(ids))
-  setMeta(queue, 'lastId', ids[count])
   queue.hasWork = true
-  return firstId
 end`,
 );
 

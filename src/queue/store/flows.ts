@@ -4,6 +4,7 @@ import { lua, script } from "../../redis/script.js";
 import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../support/checks.js";
 import type { JobState } from "../job.js";
 import { FULL, roomToAdd } from "./add.js";
+import { allToWaiting } from "./bulk.js";
 import { commit, type Dues } from "./commit.js";
 import { cancelChildren, handOver, hearChild, toAfterChildren } from "./family.js";
 import { findJob, newJob, optionsOf } from "./jobs.js";
@@ -11,6 +12,7 @@ import { WORKING_KEYS } from "./keys.js";
 import { putNote, readNote } from "./notes.js";
 import { cancel } from "./operate.js";
 import { isSpent, nextId, openQueue, sendWrites, setMeta, whole, write } from "./queue-state.js";
+import { readOptions } from "./record.js";
 import { flushAndTrim } from "./sweep.js";
 import { noteTies, openTiedQueue } from "./ties.js";
 import { indexInList } from "./transitions.js";
@@ -28,15 +30,25 @@ const MARKER_MS = { whilePlanned: 90 * DAY_MS, afterwards: 2 * PLAN_VALID_MS };
 export type PlannedJob = [id: string, record: string, children: string];
 
 const addPlanned = lua(
-  [newJob, optionsOf, noteTies, putNote, toAfterChildren],
+  [readOptions, newJob, noteTies, putNote, toAfterChildren, allToWaiting],
   `
 local function addPlanned(queue, words, first)
+  local bulkIds, bulkRecords = {}, {}
   for i = first, #words, 3 do
-    local job, children = newJob(queue, words[i + 1], words[i]), words[i + 2]
-    noteTies(queue, optionsOf(queue, job))
-    if children ~= '' then putNote(queue, job.id .. ':children', children) end
-    toAfterChildren(queue, job)
+    local id, record, children = words[i], words[i + 1], words[i + 2]
+    local options = readOptions(record)
+    noteTies(queue, options)
+    local isDue = children == '' and (options.notBefore or 0) <= now()
+    if isDue and options.priority == 0 and not options.group and not queue.events then
+      bulkIds[#bulkIds + 1], bulkRecords[#bulkIds + 1] = id, record
+    else
+      local job = newJob(queue, record, id)
+      job.options = options
+      if children ~= '' then putNote(queue, id .. ':children', children) end
+      toAfterChildren(queue, job)
+    end
   end
+  if #bulkIds > 0 then allToWaiting(queue, bulkIds, bulkRecords) end
 end`,
 );
 

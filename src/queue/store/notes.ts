@@ -45,23 +45,30 @@ local function readHistory(queue, id)
 end`,
 );
 
+/** For up to 1,000 jobs, as Lua can unpack 8,000 values. */
 export const eraseNotes = lua(
-  [write],
+  [],
   `
-local function eraseNotes(queue, id)
-  local notes = queue.keys.notes
-  ${KINDS.map((kind) => `write(queue, 'HDEL', notes, id .. ':${kind}')`).join("\n  ")}
+local function eraseNotes(queue, ids)
+  local fields, count = {}, 0
+  for _, id in ipairs(ids) do
+    ${KINDS.map((kind, index) => `fields[count + ${index + 1}] = id .. ':${kind}'`).join("\n    ")}
+    count = count + ${KINDS.length}
+  end
+  redis.call('HDEL', queue.keys.notes, unpack(fields))
 end`,
 );
 
 /** Deletes all that is stored under an id. The caller takes the id out of its set. */
 export const erase = lua(
-  [write, eraseNotes],
+  [write],
   `
 local function erase(queue, id)
-  write(queue, 'HDEL', queue.keys.jobs, id)
-  write(queue, 'HDEL', queue.keys.runs, id)
-  if queue.meta.hasNotes then eraseNotes(queue, id) end
+  local keys = queue.keys
+  write(queue, 'HDEL', keys.jobs, id)
+  write(queue, 'HDEL', keys.runs, id)
+  if not queue.meta.hasNotes then return end
+  ${KINDS.map((kind) => `write(queue, 'HDEL', keys.notes, id .. ':${kind}')`).join("\n  ")}
 end`,
 );
 

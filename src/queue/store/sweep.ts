@@ -112,7 +112,7 @@ end`,
 
 /** Drops the oldest completed or dead jobs that are past retention. Gives whether more are. */
 export const trim = lua(
-  [seldom(removeKnown), seldom(eraseNotes), flush, whole],
+  [seldom(removeKnown), eraseNotes, flush, whole],
   `
 local function trim(queue, state)
   local keys, meta, isDead = queue.keys, queue.meta, state == 'dead'
@@ -130,8 +130,8 @@ local function trim(queue, state)
   if #ids > 0 then
     redis.call('HDEL', keys.jobs, unpack(ids))
     redis.call('HDEL', keys.runs, unpack(ids))
+    if meta.hasNotes then eraseNotes(queue, ids) end
   end
-  for i = 1, meta.hasNotes and #ids or 0 do seldom().eraseNotes(queue, ids[i]) end
   flush(queue)
   return excess > covered
 end`,
