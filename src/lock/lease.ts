@@ -1,5 +1,5 @@
 import { setTimeout as pause } from "node:timers/promises";
-import { CorralError, type ErrorListener, isRedisOutage } from "../support/errors.js";
+import { CorralError, type ErrorListener, hasCode, isRedisOutage } from "../support/errors.js";
 import type { Claim } from "./claim.js";
 import { checkLease } from "./options.js";
 import type { Successors } from "./successors.js";
@@ -117,6 +117,7 @@ export class Lease implements LockLease {
       try {
         return await this.extend();
       } catch (error) {
+        if (hasCode(error, "CLOSED")) return;
         if (!this.isOver && !isRedisOutage(error)) this.holdings.onError(error);
         await pause(this.claim.leaseMs / 20, undefined, { ref: false });
       }

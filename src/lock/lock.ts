@@ -50,6 +50,8 @@ export class Lock {
     let result: Result;
     let wasHeld: boolean;
     try {
+      // Work that got its permit from the same reply has already run, and may have aborted it.
+      signal?.throwIfAborted();
       result = await work(lease);
     } finally {
       if (stop) signal.removeEventListener("abort", stop);

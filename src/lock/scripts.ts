@@ -51,14 +51,15 @@ end`,
 
 /**
  * Hands free permits to the first waiters, and tells each one alone. A waiter keeps its deadline, so
- * however many dead ones are admitted in turn, all are gone within one lease.
+ * however many dead ones are admitted in turn, all are gone within one lease. `freed` is how many
+ * places have just expired, each of which may be filled on top of the usual number.
  */
 const admitWaiters = lua(
   [countOf, membersOf, publish],
   `
-local function admitWaiters(shard, lock)
+local function admitWaiters(shard, lock, freed)
   local holders
-  for _ = 1, ${MAX_ADMITTED} do
+  for _ = 1, ${MAX_ADMITTED} + (freed or 0) do
     local waiter = membersOf(shard, lock, 'w', '1')[1]
     if not waiter then return end
     local place = waiter:sub(#lock + 2)
@@ -123,13 +124,13 @@ const dropExpired = lua(
   `
 local function dropExpired(shard)
   local expired = redis.call('ZRANGE', shard.deadlines, '-inf', shard.nowMs, 'BYSCORE', 'LIMIT', '0', '${MAX_EXPIRED}')
-  local locks = {}
+  local freedByLock = {}
   for _, member in ipairs(expired) do
     local lock = lockOf(member)
     removePlace(shard, lock, member:sub(#lock + 1))
-    locks[lock] = true
+    freedByLock[lock] = (freedByLock[lock] or 0) + 1
   end
-  for lock in pairs(locks) do admitWaiters(shard, lock) end
+  for lock, freed in pairs(freedByLock) do admitWaiters(shard, lock, freed) end
   return #expired == ${MAX_EXPIRED}
 end`,
 );

@@ -96,6 +96,18 @@ test("the caller's signal reaches the work, which keeps the permit until it ends
   expect(await lock.run(work, { signal: leaving.signal })).toEqual(["enough", null]);
 });
 
+test("no work starts unaware of a signal that aborted as its permit came", async () => {
+  const lock = openKit().lock("pool", { permits: 2 });
+  const leaving = new AbortController();
+  const work = ({ signal }) => {
+    leaving.abort("enough");
+    return signal.reason;
+  };
+  const runs = [1, 2].map(() => lock.run(work, { signal: leaving.signal }).catch((reason) => reason));
+  expect(await Promise.all(runs)).toEqual(["enough", "enough"]);
+  expect(await lock.status()).toMatchObject({ holderCount: 0 });
+});
+
 test("run and a waiter both outlast several leases", async () => {
   const [a, b] = openKits(2).map((kit) => kit.lock("door"));
   const slow = gate();
@@ -181,6 +193,23 @@ test("600 dead holders do not make a free lock look taken", async () => {
   expect(await kit.lock("pool").tryAcquire()).not.toBeNull();
 });
 
+test("the permits of 60 dead holders all pass to waiters at once", async () => {
+  const kit = openKit();
+  const pool = kit.lock("pool", { permits: 60 });
+  // Opens the channel first, as its opening makes every waiter renew.
+  await kit.lock("warm").run(() =>
+    kit
+      .lock("warm")
+      .acquire({ waitMs: 100 })
+      .catch(() => undefined),
+  );
+  const dead = Array.from({ length: 60 }, () => pool.tryAcquire({ leaseMs: 300 }));
+  const waits = Array.from({ length: 60 }, () => pool.acquire(patient));
+  await Promise.all([...dead, waits[0]]);
+  expect(await pool.status()).toMatchObject({ holderCount: 60, waiterCount: 0 });
+  await Promise.all(waits);
+});
+
 test("names that look alike are different locks, and are listed in order, page by page", async () => {
   const kit = openKit();
   const names = ["a", "a\0", "a\0h", "a\x01", "a\x01\x01", "a b", "ah", "a{b}", "a~", "é", "😀"];
@@ -213,6 +242,19 @@ test("close refuses waiters, aborts holders, and leaves the locks free", async (
   expect(codes).toEqual(["CLOSED", "CLOSED", "CLOSED", "CLOSED"]);
   expect((await b.locks.list()).items).toEqual([]);
   await expect(a.lock("one").tryAcquire()).rejects.toMatchObject({ code: "CLOSED" });
+});
+
+test("work that outlasts close reports no failed renewals", async () => {
+  const errors = [];
+  const kit = openKit({ onError: (error) => errors.push(error.code) });
+  const slow = gate();
+  const run = kit.lock("door").run(slow.wait, { leaseMs: 300 });
+  await slow.entered;
+  await kit.close();
+  await pause(300);
+  slow.open();
+  await expect(run).rejects.toMatchObject({ code: "LEASE_LOST" });
+  expect(errors).toEqual([]);
 });
 
 test("work runs in its caller's AsyncLocalStorage context, and only a wait makes a span", async () => {
