@@ -5,6 +5,7 @@ import { checkInteger, checkList, checkName, checkOptionNames, YEAR_MS } from ".
 import { CorralError, hasCode, invalidInput } from "../support/errors.js";
 import type { FromRequest, Middleware } from "./middleware.js";
 import { sendProblem } from "./problems.js";
+import { keyAsText } from "./request-key.js";
 import { ResponseRecorder } from "./response-recorder.js";
 import { digest, isKnown, pack, type StoredResponse, unpack, variantOf } from "./stored-response.js";
 
@@ -43,13 +44,16 @@ const MAX_PATH_IN_KEY = 200;
 /** Requests whose handler is running for the cache. A second `cacheResponse` would wait for the first for ever. */
 const recording = new WeakSet<Request>();
 
+/** The load of a request that other middleware answered while it waited, as a timeout does. The next one loads. */
+const ALREADY_ANSWERED = new Error("the request was answered before its handler could run");
+
 /** Express middleware that caches a GET route's replies, so that a miss runs its handler once across all instances. */
 export function cacheResponse(cache: Cache, options: CacheResponseOptions): Middleware<void> {
   checkSettings(cache, options);
   const { key, tags, query, maxBytes = 4 * MB, ...timing } = options;
 
   async function serve(req: Request, res: Response, next: NextFunction): Promise<void> {
-    const audience = checkAudience(key && (await key(req, res)));
+    const audience = keyAsText("cacheResponse", key && (await key(req, res)));
     const { cookie, authorization, range } = req.headers;
     const isPersonal = audience === "" && (cookie !== undefined || authorization !== undefined);
     if (isPersonal || range !== undefined) return passBy(res, next);
@@ -62,6 +66,7 @@ export function cacheResponse(cache: Cache, options: CacheResponseOptions): Midd
     };
     let recorder: ResponseRecorder | undefined;
     const runHandler = async () => {
+      if (res.headersSent) throw ALREADY_ANSWERED;
       recording.add(req);
       recorder = new ResponseRecorder(req, res, maxBytes);
       next();
@@ -71,20 +76,22 @@ export function cacheResponse(cache: Cache, options: CacheResponseOptions): Midd
 
     const firstKey = entryKeyOf(req, audience, query);
     let entryKey = firstKey;
-    for (let looks = 0; looks < MAX_LOOKS; looks++) {
+    for (let looks = 0; looks < MAX_LOOKS && !res.headersSent; looks++) {
       const read =
         req.method === "HEAD"
           ? peekAsRead(cache, entryKey, readOptions)
           : cache.read(entryKey, runHandler, readOptions);
       const result = await read.catch((error) => {
+        if (error === ALREADY_ANSWERED) return "look again";
         // A slow handler is not cut off. Its reply goes unstored, and those who waited run their own.
         if (!recorder && !hasCode(error, "LOAD_TIMEOUT", "CLOSED", "TOO_LARGE")) throw error;
       });
       if (recorder) return recorder.giveUp();
+      if (result === "look again") continue;
       if (!result?.value) break;
       if (result.outcome === "bypass") continue;
       const response = unpack(result.value);
-      const variant = variantOf(req, response.vary);
+      const variant = variantOf(req.headers, response.vary);
       if (variant === response.variant) return replay(req, res, response, statusOf(result));
       // The first variant to be stored has the URL's own key, and tells where the others are.
       entryKey = `${firstKey}:${variant}`;
@@ -94,7 +101,10 @@ export function cacheResponse(cache: Cache, options: CacheResponseOptions): Midd
 
   return ((req: Request, res: Response, next: NextFunction) => {
     if ((req.method !== "GET" && req.method !== "HEAD") || recording.has(req)) return next();
-    serve(req, res, next).catch((error) => (hasCode(error, "BUSY") ? sendProblem(res, error) : next(error)));
+    serve(req, res, next).catch((error) => {
+      if (!hasCode(error, "BUSY")) next(error);
+      else if (!res.headersSent) sendProblem(res, error);
+    });
   }) as Middleware<void>;
 }
 
@@ -119,11 +129,12 @@ function statusOf({ outcome, ttlMs }: Found): string {
 }
 
 function replay(req: Request, res: Response, response: StoredResponse, cacheStatus: string): void {
-  const { headers, vary, storedAt, body } = response;
+  const { headers, removed, vary, storedAt, body } = response;
   // Other middleware may answer first, as a timeout does.
   if (res.headersSent) return;
   for (const [name, value = ""] of Object.entries(headers))
     res.setHeader(name, Array.isArray(value) ? [...value] : value);
+  for (const name of removed) res.removeHeader(name);
   for (const name of vary) res.vary(name);
   res.setHeader("Age", Math.max(Math.floor((Date.now() - storedAt) / 1000), 0));
   res.setHeader("Cache-Status", cacheStatus);
@@ -136,13 +147,6 @@ function passBy(res: Response, next: NextFunction): void {
   if (res.headersSent) return;
   res.setHeader("Cache-Status", "corral; fwd=bypass");
   next();
-}
-
-/** As text, every object would be the same audience. */
-function checkAudience(audience: unknown): string {
-  if (audience === undefined || audience === null) return "";
-  if (typeof audience === "string" || Number.isFinite(audience)) return String(audience);
-  throw new CorralError("INVALID_SETTING", "cacheResponse's key must give text, a number or nothing.");
 }
 
 function checkSettings(cache: Cache, options: CacheResponseOptions): void {

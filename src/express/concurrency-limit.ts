@@ -14,6 +14,7 @@ import type { Toolkit } from "../toolkit.js";
 import type { FromRequest, Middleware, OnLimited } from "./middleware.js";
 import { sendProblem } from "./problems.js";
 import { ipKey } from "./rate-limit-subjects.js";
+import { keyAsText } from "./request-key.js";
 import { whenFinished } from "./when-finished.js";
 
 export interface ConcurrencyLimitOptions {
@@ -48,7 +49,7 @@ export function concurrencyLimit(
 
   async function admit(req: Request, res: Response, next: NextFunction): Promise<void> {
     if (skip && (await skip(req, res))) return next();
-    const subject = String((await key?.(req, res)) ?? "") || ipKey(req.ip);
+    const subject = keyAsText("concurrencyLimit", await key?.(req, res)) || ipKey(req.ip);
     const permits = typeof limit === "function" ? checkLimit(await limit(req, res)) : limit;
     const left = waitMs > 0 ? new AbortController() : undefined;
     let isFinished = false;

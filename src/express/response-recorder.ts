@@ -1,4 +1,4 @@
-import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
+import type { IncomingHttpHeaders, IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
 import onHeaders from "on-headers";
 import { etagOf, isKnown, type StoredResponse, variantOf } from "./stored-response.js";
 import { whenFinished } from "./when-finished.js";
@@ -30,10 +30,14 @@ export class ResponseRecorder {
   private chunks: Buffer[] | undefined = [];
   private bytes = 0;
   private headers: OutgoingHttpHeaders = {};
+  private removed: string[] = [];
   private vary: string[] = [];
+  /** The handler's `Content-Length`, noted before earlier compression takes it away. */
+  private promisedBytes: unknown;
   /** What earlier middleware set, such as a request's id, is its own on every request. */
   private readonly earlierHeaders: OutgoingHttpHeaders;
-  private readonly ifNoneMatch: string | undefined;
+  /** As they came, which is how a later request's are compared. The handler may change them. */
+  private readonly requestHeaders: IncomingHttpHeaders;
 
   constructor(
     private readonly req: IncomingMessage,
@@ -44,8 +48,8 @@ export class ResponseRecorder {
       this.settle = resolve;
     });
     this.earlierHeaders = structuredClone({ ...res.getHeaders() });
+    this.requestHeaders = { ...req.headers };
     // With these the handler might answer 304, and leave nothing to store.
-    this.ifNoneMatch = req.headers["if-none-match"];
     delete req.headers["if-none-match"];
     delete req.headers["if-modified-since"];
 
@@ -72,6 +76,8 @@ export class ResponseRecorder {
     const { res } = this;
     onHeaders(res, () => {
       this.headers = this.handlersHeaders();
+      this.removed = Object.keys(this.earlierHeaders).filter((name) => !res.hasHeader(name));
+      this.promisedBytes = res.getHeader("Content-Length");
       this.vary = listIn(res, "vary");
       if (this.chunks && !mayStore(res)) this.giveUp();
       const { setHeader } = res;
@@ -97,14 +103,20 @@ export class ResponseRecorder {
     }) as ServerResponse["write"];
     res.end = ((...args: unknown[]) => {
       this.copy(args);
-      const mayBeCutShort = req.socket.destroyed && (res.headersSent || this.bytes === 0);
-      if (res.statusCode !== 200 || mayBeCutShort) this.giveUp();
+      if (res.statusCode !== 200 || this.mayBeCutShort()) this.giveUp();
       if (!this.chunks) return end(...args);
       const body = Buffer.concat(this.chunks);
       if (!res.headersSent) this.writeHeadFor(body);
       this.finish(body);
       return end(...args);
     }) as ServerResponse["end"];
+  }
+
+  private mayBeCutShort(): boolean {
+    const { req, res, bytes } = this;
+    const promisedBytes = res.headersSent ? this.promisedBytes : res.getHeader("Content-Length");
+    if (promisedBytes !== undefined && Number(promisedBytes) !== bytes) return true;
+    return req.socket.destroyed && (res.headersSent || bytes === 0);
   }
 
   private copy([chunk, encoding]: unknown[]): void {
@@ -124,17 +136,20 @@ export class ResponseRecorder {
     if (!res.hasHeader("ETag")) res.setHeader("ETag", etagOf(body));
     if (!res.hasHeader("Transfer-Encoding")) res.setHeader("Content-Length", body.length);
     res.setHeader("Cache-Status", STORED);
-    res.writeHead(isKnown(this.ifNoneMatch, res.getHeader("ETag")) ? 304 : 200);
+    res.writeHead(isKnown(this.requestHeaders["if-none-match"], res.getHeader("ETag")) ? 304 : 200);
   }
 
   private finish(body: Buffer): void {
+    // cookie-session sets its cookie through the prototype's `setHeader`, which `watchHeaders` does not see.
+    if (!mayStore(this.res)) this.giveUp();
     if (!this.chunks) return;
     this.chunks = undefined;
     // Compression that comes earlier adds this name late, and does its work again on every hit.
     const lateVary = listIn(this.res, "vary").filter((name) => name !== "accept-encoding");
     const vary = [...new Set([...this.vary, ...lateVary])].sort();
     const headers = { ...this.headers, etag: this.headers.etag ?? etagOf(body) };
-    this.settle({ headers, vary, variant: variantOf(this.req, vary), storedAt: Date.now(), body });
+    const variant = variantOf(this.requestHeaders, vary);
+    this.settle({ headers, removed: this.removed, vary, variant, storedAt: Date.now(), body });
   }
 
   private handlersHeaders(): OutgoingHttpHeaders {

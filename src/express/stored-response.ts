@@ -1,10 +1,12 @@
 import { createHash } from "node:crypto";
-import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
+import type { IncomingHttpHeaders, OutgoingHttpHeaders } from "node:http";
 
 /** A 200 reply, as `cacheResponse` keeps it. */
 export interface StoredResponse {
   /** Those that the handler set, and `etag`. */
   headers: OutgoingHttpHeaders;
+  /** The headers of earlier middleware that the handler took away. */
+  removed: string[];
   /** The request headers that its `Vary` names, and a digest of their values in the request that it answered. */
   vary: string[];
   variant: string;
@@ -33,8 +35,8 @@ export function unpack(packed: Buffer): StoredResponse {
   return response;
 }
 
-export function variantOf(req: IncomingMessage, vary: readonly string[]): string {
-  return vary.length === 0 ? "" : digest(JSON.stringify(vary.map((name) => [name, req.headers[name]])));
+export function variantOf(headers: IncomingHttpHeaders, vary: readonly string[]): string {
+  return vary.length === 0 ? "" : digest(JSON.stringify(vary.map((name) => [name, headers[name]])));
 }
 
 export function etagOf(body: Buffer): string {

@@ -1,10 +1,11 @@
 import { once } from "node:events";
-import { request } from "node:http";
+import { OutgoingMessage, request } from "node:http";
 import { PassThrough } from "node:stream";
 import { gunzipSync } from "node:zlib";
 import compression from "compression";
 import express from "express";
 import session from "express-session";
+import onHeaders from "on-headers";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { cacheResponse } from "../../routes/index.js";
 import { gate } from "../support/gate.js";
@@ -117,6 +118,60 @@ test.each([
   const replies = [...(await Promise.all(asked)), await gets[0]()];
   expect(replies.map(({ text }) => text).sort()).toEqual([1, 2, 3, 4, 5].map((run) => `run ${run}`));
   for (const { cache } of replies) expect(cache).toMatch(/^corral; fwd=(miss|bypass)$/);
+});
+
+test.each([
+  ["in one piece", (res, text) => res.send(text)],
+  ["in two", (res, text) => res.write(text, () => res.end())],
+])("a reply %s is not stored when its cookie is set the way cookie-session does", async (_, send) => {
+  const lateCookie = (_req, res, next) => {
+    onHeaders(res, () => OutgoingMessage.prototype.setHeader.call(res, "Set-Cookie", "session=secret"));
+    next();
+  };
+  let runs = 0;
+  const get = await serve(openKit(), (_req, res) => send(res, `token ${++runs}`), {}, [lateCookie]);
+  expect([(await get()).text, (await get()).text]).toEqual(["token 1", "token 2"]);
+});
+
+test("a variant is that of the request as it came, whatever the handler does to its headers", async () => {
+  const get = await serve(openKit(), (req, res) => {
+    const language = req.get("Accept-Language") ?? "none";
+    delete req.headers["accept-language"];
+    res.vary("Accept-Language").send(language);
+  });
+  await get("/", { "Accept-Language": "de" });
+  expect(await get()).toMatchObject({ text: "none" });
+  expect(await get("/", { "Accept-Language": "de" })).toMatchObject({ text: "de", cache: isHit });
+});
+
+test("a header that the handler removes is missing from a hit too", async () => {
+  const noFrames = (_req, res, next) => res.set("X-Frame-Options", "DENY") && next();
+  const handler = counting((_req, res) => res.removeHeader("X-Frame-Options"));
+  const get = await serve(openKit(), handler, {}, [noFrames]);
+  await get();
+  const hit = await get();
+  expect([hit.cache, hit.headers["x-frame-options"]]).toEqual([isHit, undefined]);
+});
+
+test("a request that a timeout answered while it waited does not fail those behind it", async () => {
+  const kit = openKit();
+  const slow = gate();
+  const replies = [];
+  const collect = (_req, res, next) => replies.push(res) && next();
+  const get = await serve(kit, counting(slow.wait), {}, [collect]);
+  const asked = [];
+  for (let count = 1; count <= 4; count++) {
+    asked.push(get());
+    await missed(kit, count);
+  }
+  await slow.entered;
+  replies[1].status(503).send("too slow");
+  await kit.cache.invalidateTag("flour");
+  asked.push(get());
+  await missed(kit, 5);
+  slow.open();
+  const texts = (await Promise.all(asked)).map(({ text }) => text);
+  expect(texts).toEqual(["run 1", "too slow", "run 2", "run 2", "run 2"]);
 });
 
 test("a handler's error is its own request's alone", async () => {
@@ -262,6 +317,15 @@ describe("a handler that does not end well", () => {
     expect(await get()).toMatchObject({ text: "whole" });
   });
 
+  test("a body that is shorter than its Content-Length is not stored", async () => {
+    const handler = vi
+      .fn((_req, res) => res.send("whole"))
+      .mockImplementationOnce((_req, res) => res.set("Content-Length", "5").write("wh", () => res.end()));
+    const get = await serve(openKit(), handler);
+    await get("/", {}, { unread: true }).then((cutShort) => cutShort.on("error", () => undefined));
+    expect(await get()).toMatchObject({ text: "whole" });
+  });
+
   test("event streams flow at once, each to its own client", async () => {
     const get = await serve(openKit(), (_req, res) => res.type("text/event-stream").write("data: 1\n\n"), {
       loadTimeoutMs: 600_000,
@@ -309,6 +373,23 @@ test("past maxLoads a request is refused with 503, and a handler may read the ca
   const first = get("/a");
   await slow.entered;
   expect(await get("/b")).toMatchObject({ status: 503, headers: { "retry-after": "1" } });
+  slow.open();
+  expect(await first).toMatchObject({ text: "run 1" });
+});
+
+test("a request that a timeout answered is not answered again when it gets no turn", async () => {
+  const kit = openKit({ cache: { maxLoads: 1, loadWaitMs: 0 } });
+  const slow = gate();
+  const timeOut = (req, res, next) => {
+    next();
+    if (req.path === "/b") queueMicrotask(() => res.status(504).end());
+  };
+  const get = await serve(kit, counting(slow.wait), {}, [timeOut]);
+  const first = get("/a");
+  await slow.entered;
+  expect(await get("/b")).toMatchObject({ status: 504 });
+  await missed(kit, 2);
+  expect(await get("/c")).toMatchObject({ status: 503 });
   slow.open();
   expect(await first).toMatchObject({ text: "run 1" });
 });

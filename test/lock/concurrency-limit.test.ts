@@ -78,6 +78,12 @@ test("while Redis is away, onOutage decides", async () => {
   expect(replies.map((reply) => reply.status)).toEqual([200, 503]);
 });
 
+test("a key that gives an object fails its request, since all tenants would share one count", async () => {
+  const { get } = await serve(openKit(), { key: () => ({ id: 1 }) });
+  const reply = await get("/quick");
+  expect([reply.status, await reply.text()]).toEqual([500, expect.stringContaining("key must give")]);
+});
+
 test.each([{ max: 5 }, { limit: 0 }, { name: undefined }, { key: "tenant" }])("%o is refused", (bad) => {
   expect(() => concurrencyLimit(openKit(), { ...byTenant, ...bad })).toThrow(Object.keys(bad)[0]);
 });
