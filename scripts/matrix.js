@@ -15,7 +15,7 @@ const ENGINE_BLIND =
 /** These start servers of their own, so TEST_CLUSTER does not reach them. */
 const OWN_SERVERS = /^test\/(cli|eviction|faults|testing|topology)\//;
 /** Slow, but what they test differs between engines. */
-const ENGINE_BOUND = /(multi-node|every-module|doctor|cli\/serve)\.slow/;
+const ENGINE_BOUND = /(multi-node|every-module|doctor|policies|connecting|local-redis|cli\/serve)\.slow/;
 
 const isSlow = (file) => file.endsWith(".slow.ts");
 const isQuick = (file) => !isSlow(file) && !ENGINE_BLIND.test(file);

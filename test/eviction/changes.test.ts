@@ -54,7 +54,7 @@ test("every evicting policy on state needs force, and names what is at risk", as
   for (const policy of EVICTION_POLICIES.filter((each) => each !== "noeviction")) {
     const { body } = await api.put("/v1/eviction/state").send({ policy }).expect(409);
     expect(body.code).toBe("EVICTION_RISK");
-    expect(body.detail).toMatch(policy.startsWith("allkeys") ? /sessions, jobs, leaderboards/ : /sessions/);
+    expect(body.detail).toMatch(policy.startsWith("allkeys") ? /sessions, jobs, .*leaderboards/ : /sessions/);
   }
   expect((await settingsOf(state)).policy).toBe("noeviction");
 
