@@ -20,7 +20,8 @@ export class CallGate {
   // The wall clock, as the monotonic one stands still while a virtual machine is suspended.
   private lastCallAt = Date.now();
   private replacedAt = 0;
-  private isReplacing = false;
+  /** Whether the socket is about to be closed, so that nothing more may be written to it. */
+  isReplacing = false;
 
   constructor(
     private readonly breaker: Breaker,

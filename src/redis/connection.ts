@@ -277,7 +277,9 @@ export class Connection extends EventEmitter<ConnectionEvents> {
     if (error.message.startsWith("NOSCRIPT") && typeof request.what !== "string") {
       // The others are gone too, and a call that needs a second try can be overtaken.
       server.programs.clear();
-      return this.write(request, server, isRepeat);
+      const again = () => this.write<Reply>(request, server, isRepeat);
+      // A replica may refuse a script without keeping it, so this can follow the refusal that ends the socket.
+      return server.gate.isReplacing ? server.gate.hold(again) : again();
     }
     // A primary that was demoted keeps its sockets open, while its address moves on to the new one.
     const mayHaveMoved = isFromReplica(error) && !isRepeat && !this.isCluster && !this.closing;
