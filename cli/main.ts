@@ -99,7 +99,7 @@ reporting(queues.command("list").description("list the queues, with their counts
   (await queueCommands()).listQueues(readSettings()),
 );
 reporting(
-  queues.command("show <queue> [id]").description("show a queue and its newest dead jobs, or one job"),
+  queues.command("show <queue> [id]").description("show a queue, its groups and its dead jobs, or one job"),
   async (_flags, name, id) => (await queueCommands()).showQueue(readSettings(), name, id),
 );
 reporting(

@@ -19,6 +19,7 @@ import { checkInteger, MINUTE_MS, warnOfUnknownOptions } from "./support/checks.
 import type { ErrorListener } from "./support/errors.js";
 import { warnOfErrors } from "./support/warnings.js";
 
+/** What `createToolkit` takes. */
 export interface ToolkitOptions {
   /** The state server: sessions, boards, limits, queues and notifications. Run it with `noeviction`. */
   redis: RedisTarget;
@@ -30,8 +31,11 @@ export interface ToolkitOptions {
   timeoutMs?: number;
   /** Receives the errors of background work, such as an early refresh. By default they are process warnings. */
   onError?: ErrorListener;
+  /** What the cache may use in this process: memory, and loads at once. */
   cache?: CacheSettings;
+  /** How long sessions last, how large they may be, and where they hold their user's id. */
   sessions?: SessionSettings;
+  /** How much history a channel keeps, and the limits on streams. */
   notifications?: NotificationSettings;
 }
 
@@ -46,23 +50,35 @@ const OPTION_NAMES = [
   "notifications",
 ] satisfies (keyof ToolkitOptions)[];
 
+/** Every module, on shared connections. Make one for each process. */
 export interface Toolkit {
+  /** Keeps the results of slow work, and loads each once across instances. */
   cache: Cache;
+  /** One board, by name. The first submit stores its options. */
   leaderboard: Leaderboards["get"];
+  /** Defines, lists and deletes boards. */
   leaderboards: Leaderboards;
+  /** Starts, reads and ends login sessions. */
   sessions: Sessions;
+  /** A rate limiter with these options, or without any, the one that is stored under this name. */
   limiter: Limiters["get"];
+  /** Stores, lists and deletes limiters' definitions. */
   limiters: Limiters;
+  /** A job queue. Any name is one, empty until used. The options are defaults for its adds. */
   queue: Queues["get"];
+  /** Lists the queues, keeps their schedules, and imports from BullMQ. */
   queues: Queues;
   /** Trees of jobs, in which a parent runs after its children. */
   flows: Flows;
+  /** Publishes to channels, subscribes to them, and reads their history. */
   notifications: Notifications;
+  /** Records who follows which topic. */
   followers: Followers;
   /** A lock or semaphore that every instance shares. */
   lock: Locks["get"];
   /** Lists the locks that are held. */
   locks: Locks;
+  /** Reads and changes each server's eviction policy and memory limit. */
   eviction: Eviction;
   /**
    * For the service and `corral keys`.

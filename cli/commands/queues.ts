@@ -1,5 +1,5 @@
 import { found, notFound } from "../../src/express/problems.js";
-import type { Job, JobFilter, Queue, QueueStatus, Toolkit } from "../../src/index.js";
+import type { GroupStatus, Job, JobFilter, Queue, QueueStatus, Toolkit } from "../../src/index.js";
 import { JOB_STATES } from "../../src/queue/job.js";
 import { MAX_ITEMS } from "../../src/support/checks.js";
 import { invalidInput } from "../../src/support/errors.js";
@@ -9,6 +9,7 @@ import type { Settings } from "../settings.js";
 import { Stores } from "../stores.js";
 
 const DEAD_JOBS_SHOWN = 10;
+const GROUPS_SHOWN = 10;
 
 function withKit(settings: Settings, work: (kit: Toolkit) => Promise<Outcome>): Promise<Outcome> {
   return withCleanUp(async (cleanUp) => work(await new Stores(settings, cleanUp, () => undefined).openKit()));
@@ -41,7 +42,7 @@ export function listQueues(settings: Settings): Promise<Outcome> {
   });
 }
 
-/** With an id, that job. Without, the queue and its newest dead jobs. */
+/** With an id, that job. Without, the queue, its busiest groups and its newest dead jobs. */
 export function showQueue(settings: Settings, name: string, id: string | undefined): Promise<Outcome> {
   return withQueue(settings, name, async (queue, status) => {
     if (id !== undefined) {
@@ -49,8 +50,12 @@ export function showQueue(settings: Settings, name: string, id: string | undefin
       return { result: job, text: JSON.stringify(job, null, 2) };
     }
     const { items: dead } = await queue.listJobs({ state: "dead", order: "desc", limit: DEAD_JOBS_SHOWN });
-    const lines = dead.length > 0 ? ["", "The newest dead jobs:", ...dead.map(deadJobLine)] : [];
-    return { result: { ...status, newestDead: dead }, text: [statusTable([status]), ...lines].join("\n") };
+    const { items: groups } = await queue.groups.list({ limit: MAX_ITEMS });
+    const busiest = groups.sort((a, b) => b.counts.waiting - a.counts.waiting).slice(0, GROUPS_SHOWN);
+    const parts = [statusTable([status])];
+    if (busiest.length > 0) parts.push(groupTable(busiest, status));
+    if (dead.length > 0) parts.push(["The newest dead jobs:", ...dead.map(deadJobLine)].join("\n"));
+    return { result: { ...status, busiestGroups: busiest, newestDead: dead }, text: parts.join("\n\n") };
   });
 }
 
@@ -84,6 +89,17 @@ function statusTable(queues: QueueStatus[]): string {
     oldestWaitingMs === null ? "-" : `${Math.round(oldestWaitingMs / 1_000)} s`,
   ]);
   return table([["queue", ...JOB_STATES, "longest wait"], ...rows]);
+}
+
+function groupTable(groups: GroupStatus[], { groupConcurrency }: QueueStatus): string {
+  const rows = groups.map(({ name, paused, heldUntil, counts, concurrency }) => [
+    name + (paused ? " (paused)" : heldUntil ? " (held)" : ""),
+    counts.waiting,
+    counts.delayed,
+    counts.active,
+    concurrency ?? groupConcurrency ?? "-",
+  ]);
+  return table([["group", "waiting", "delayed", "active", "concurrency"], ...rows]);
 }
 
 function deadJobLine({ id, name, finishedAt, cancelled, error }: Job): string {

@@ -4,6 +4,7 @@ import { warnOfUnknownOptions, YEAR_MS } from "../support/checks.js";
 import { CorralError, isRedisOutage } from "../support/errors.js";
 import { toSubject } from "./rate-limit-subjects.js";
 
+/** What `new RateLimitStore` takes. */
 export interface RateLimitStoreOptions {
   /** From `createToolkit`. */
   kit: Toolkit;

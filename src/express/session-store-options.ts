@@ -10,6 +10,7 @@ import { CorralError, type ErrorListener } from "../support/errors.js";
 import { warnOfErrors } from "../support/warnings.js";
 import { endTogether, isNodeRedis, type NodeRedisClient, targetOf } from "./node-redis.js";
 
+/** What `new SessionStore` takes. Give `client` or `kit`. */
 export interface SessionStoreOptions extends Omit<SessionSettings, "ttlMs"> {
   /**
    * A URL, a node-redis or ioredis client, or ioredis options. The store opens a connection of its own that

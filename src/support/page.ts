@@ -3,6 +3,7 @@ import { invalidInput } from "./errors.js";
 
 export const DEFAULT_PAGE_SIZE = 50;
 
+/** Which page of a list to read. */
 export interface PageOptions {
   /** Items in the page: 50 by default, 1,000 at most. */
   limit?: number;
@@ -10,7 +11,9 @@ export interface PageOptions {
   cursor?: string;
 }
 
+/** One page of a list. */
 export interface Page<Item> {
+  /** In the order of the list. */
   items: Item[];
   /** The cursor of the next page, or null at the end. */
   next: string | null;

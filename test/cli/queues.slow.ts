@@ -22,6 +22,14 @@ test("corral queues lists queues, and shows their dead jobs as plain text", asyn
   expect(JSON.parse((await queues("show", "mail", jobs[0].id, "--json")).stdout).data).toEqual({ to: "ann" });
 });
 
+test("it shows a queue's groups, the one with the most waiting jobs first", async () => {
+  const { mail, queues } = await withDeadJobs("welcome");
+  await mail.configure({ groupConcurrency: 1 });
+  await mail.groups.configure("zeta", { paused: true, concurrency: 5 });
+  await mail.addMany(["acme", "zeta", "zeta"].map((group) => ({ data: 1, group })));
+  expect((await queues("show", "mail")).stdout).toMatch(/^zeta \(paused\) +2 +0 +0 +5\nacme +1 +0 +0 +1$/m);
+});
+
 test("it retries one job, those of a name, or all", async () => {
   const { mail, jobs, queues } = await withDeadJobs("welcome", "digest", "receipt", "receipt");
   expect(await queues("retry", "mail", jobs[0].id, "--name", "digest")).toMatchObject({ status: 1 });

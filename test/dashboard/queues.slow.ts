@@ -106,6 +106,17 @@ test("a group is paused and given limits of its own", async () => {
   await sees("Check its name");
 });
 
+test("a group that waits for a job's next attempt leads to that job", async () => {
+  const { mail, open, link, sees } = await openMail();
+  await mail.configure({ groupConcurrency: 1 });
+  await mail.addMany([1, 2].map((data) => ({ data, group: "acme", backoffMs: 3_600_000 })));
+  const [{ id, token }] = await mail.reserve();
+  await mail.fail(id, token, "The tenant is down");
+  await open({ tab: "groups" });
+  await link("A delayed job may be holding it up").click();
+  await sees("The tenant is down");
+});
+
 test("a schedule shows its next run, is run now, and is removed", async () => {
   const { mail, page, open, button, confirm, sees } = await openMail();
   const { schedule } = await mail.schedules.set("digest", {

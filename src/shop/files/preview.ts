@@ -11,7 +11,9 @@ const SAMPLE_ROWS = 20;
 
 /** One row of a dry run. */
 export interface SampleRow {
+  /** Where the row begins in the file. */
   line: number;
+  /** What the import would do to the product. */
   outcome: "created" | "updated" | "unchanged";
   /** The product as it is now. Null if it is new. */
   before: Product | null;

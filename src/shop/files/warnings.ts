@@ -4,6 +4,7 @@ export interface ImportWarning {
   line: number;
   /** How many rows it applies to. */
   count: number;
+  /** What was done, and why it may be wrong. */
   message: string;
 }
 

@@ -28,6 +28,7 @@ import { insertOrder, selectOrder, selectOrders, setStatus, withMetadata } from 
 import { returnStock, takeStock } from "./stock.js";
 import { ProductTurns, type TurnOptions } from "./turns.js";
 
+/** The `orders` option of `createShop`. */
 export interface OrderSettings {
   /** How long after placing an order its own user may cancel it. Default 30 minutes. */
   cancelWindowMs?: number;

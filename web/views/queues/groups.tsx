@@ -71,6 +71,12 @@ function isUnused({ counts, concurrency, rateLimit, paused }: JobGroup): boolean
   return ![...Object.values(counts), concurrency, rateLimit, paused].some(Boolean);
 }
 
+/** Where one job runs at a time, one that is between two attempts keeps the others waiting. */
+function mayWaitForRetry({ counts, concurrency, paused }: JobGroup, inherited: number | null): boolean {
+  const isIdle = counts.waiting > 0 && counts.active === 0;
+  return (concurrency ?? inherited) === 1 && !paused && isIdle && counts.delayed > 0;
+}
+
 function useColumns({ queue, onChange }: Omit<PanelProps, "params">) {
   const action = useAction();
   const needs: Need = ["queues:write", queue.name];
@@ -89,6 +95,13 @@ function useColumns({ queue, onChange }: Omit<PanelProps, "params">) {
         <>
           <RunStatus {...group} />
           {group.heldUntil && <small>ends {formatDistance(group.heldUntil)}</small>}
+          {mayWaitForRetry(group, queue.groupConcurrency) && (
+            <small>
+              <a href={linkTo("queues", { name: queue.name, state: "delayed", group: group.name })}>
+                A delayed job may be holding it up
+              </a>
+            </small>
+          )}
         </>
       ),
     },
