@@ -1,6 +1,7 @@
 import { checkOptionNames } from "../support/checks.js";
 import { hasCode, invalidInput } from "../support/errors.js";
 import type { Admissions } from "./admissions.js";
+import { Hold, handOver } from "./hold.js";
 import type { LockAddress } from "./keys.js";
 import { type Holdings, Lease, type LockHold, type LockLease } from "./lease.js";
 import type { Listing, LockStatus } from "./listing.js";
@@ -52,7 +53,7 @@ export class Lock {
     try {
       // Work that got its permit from the same reply has already run, and may have aborted it.
       signal?.throwIfAborted();
-      result = await work(lease);
+      result = await work(new Hold(lease));
     } finally {
       if (stop) signal.removeEventListener("abort", stop);
       wasHeld = lease.stands();
@@ -75,7 +76,7 @@ export class Lock {
     const terms = termsOf(options);
     const claim = await this.parts.admissions.take(this.address, this.permits, terms);
     if (!claim) throw waitTimeout(this.name, terms.waitMs);
-    return new Lease(claim, this.parts, false);
+    return handOver(new Lease(claim, this.parts, false));
   }
 
   /** `acquire` without the wait: null if the lock has no free permit. */
@@ -83,7 +84,7 @@ export class Lock {
     checkOptionNames(options, ["leaseMs"]);
     const terms = termsOf({ leaseMs: options.leaseMs, waitMs: 0 });
     const claim = await this.parts.admissions.take(this.address, this.permits, terms);
-    return claim ? new Lease(claim, this.parts, false) : null;
+    return claim ? handOver(new Lease(claim, this.parts, false)) : null;
   }
 
   /** Who holds it and who waits, with the first 100 of each. */

@@ -108,6 +108,15 @@ test("no work starts unaware of a signal that aborted as its permit came", async
   expect(await lock.status()).toMatchObject({ holderCount: 0 });
 });
 
+test("a holder gets plain fields, so a copy keeps the signal and a log shows no connection", async () => {
+  const lock = openKit().lock("door", { permits: 2 });
+  const hold = { fence: expect.any(Number), signal: expect.any(AbortSignal) };
+  expect(await lock.run((given) => ({ ...given }))).toEqual(hold);
+  for (const lease of [await lock.acquire(), await lock.tryAcquire()]) {
+    expect({ ...lease }).toEqual({ ...hold, release: expect.any(Function), extend: expect.any(Function) });
+  }
+});
+
 test("run and a waiter both outlast several leases", async () => {
   const [a, b] = openKits(2).map((kit) => kit.lock("door"));
   const slow = gate();
