@@ -12,7 +12,7 @@ type Fields = Record<string, unknown>;
 /** What devalue does not know. Each gives a list, since it takes an empty string for "not mine". */
 const REDUCERS: Record<string, (value: unknown) => unknown> = {
   Buffer: (value) => Buffer.isBuffer(value) && [value.toString("base64")],
-  Interval: (value) => value instanceof PostgresInterval && Object.entries(value),
+  Interval: (value) => isInterval(value) && Object.entries(value),
   // It refuses these keys, and the first may be a user's text in a JSON column.
   Fields: (value) =>
     isObject(value) &&
@@ -95,13 +95,22 @@ function copyFields(fields: object, freezes: boolean): Fields {
 /** A subclass is refused, as it would come back as its base. */
 function childrenOfRich(value: object, path: Path): Iterable<[string | number, unknown]> {
   const className = value.constructor?.name;
-  if (Buffer.isBuffer(value) || value instanceof PostgresInterval) return [];
+  if (Buffer.isBuffer(value) || isInterval(value)) return [];
   if (className === "Date" && types.isDate(value)) return [];
   if (className === "Set" && types.isSet(value)) return [...value].entries();
   if (className === "Map" && types.isMap(value)) {
     return Array.from(value, ([key, item], index) => [index, { key, value: item }]);
   }
   throw notCacheable(path, `is an instance of ${className}`);
+}
+
+/** Not `instanceof`: an app's `pg` may have its own copy of the class. */
+function isInterval(value: unknown): value is object {
+  return (
+    isObject(value) &&
+    typeof (value as Fields).toPostgres === "function" &&
+    value.constructor?.name === "PostgresInterval"
+  );
 }
 
 function newInterval(fields: object): object {

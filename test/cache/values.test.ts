@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 import pg from "pg";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { gate } from "../support/gate.js";
@@ -46,6 +47,16 @@ test.each([
   ["any text beside a Date", { at: new Date(0), "\ud800</script>": "é\0😀\udc00", list: ["Date", "x"] }],
 ])("%s comes back as it went in", async (_, value) => {
   expect(await roundTrip(value)).toStrictEqual([value, value, value]);
+});
+
+test("an interval from an app's own copy of pg is cached too", async () => {
+  const require = createRequire(import.meta.url);
+  delete require.cache[require.resolve("postgres-interval")];
+  const rows = [{ leadTime: require("postgres-interval")("1 day 02:00:00") }];
+  const [a, b] = openKits(2);
+  await a.cache.getOrLoad("rows", () => rows, options);
+  const [{ leadTime }] = await b.cache.getOrLoad("rows", never, options);
+  expect([{ ...leadTime }, leadTime.toPostgres()]).toEqual([{ days: 1, hours: 2 }, "2 hours 1 days"]);
 });
 
 test("one reader cannot change what another gets, even when they share a load", async () => {
