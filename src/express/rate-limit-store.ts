@@ -29,6 +29,7 @@ export class RateLimitStore {
   /** express-rate-limit only logs an error of `init`, so it is kept for the calls that follow. */
   private started: Limiter | Error | undefined;
 
+  /** Make one for each `rateLimit` of express-rate-limit, with a `name` of its own. */
   constructor(private readonly options: RateLimitStoreOptions) {
     if (!options?.kit)
       throw new CorralError("INVALID_SETTING", "RateLimitStore needs kit, from createToolkit.");

@@ -28,6 +28,7 @@ export class SessionStore extends RedisStore {
   /** By secret id. A save takes several steps, so later calls on its session wait for it. These never reject. */
   private readonly saves = new Map<string, Promise<unknown>>();
 
+  /** With `client` it opens a connection of its own. With `kit` it shares the toolkit's. */
   constructor(options: SessionStoreOptions) {
     const { sessions, close } = openSessions(options);
     const { redis, settings } = sessions.storage;

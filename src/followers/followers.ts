@@ -29,6 +29,7 @@ export interface FollowerListOptions extends PageOptions {
 
 /** Who follows what. A topic is any name, and has no followers until one is added. */
 export class Followers {
+  /** @internal */
   constructor(private readonly context: ModuleContext) {}
 
   /** Resolves to false if the user already followed the topic. */

@@ -43,6 +43,7 @@ export class Notifications {
   private readonly streams: Streams;
   private readonly inbox: Inbox;
 
+  /** @internal */
   constructor(
     private readonly context: ModuleContext,
     settings: NotificationSettings = {},

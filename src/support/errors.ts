@@ -72,6 +72,7 @@ export class CorralError extends Error {
   /** Facts for programs. Over HTTP they become members of the problem reply. */
   readonly facts: Record<string, unknown>;
 
+  /** `detail` says what happened and what to do. */
   constructor(code: AnyErrorCode, detail: string, facts: Record<string, unknown> = {}, cause?: unknown) {
     super(`${code}: ${detail}`, cause === undefined ? undefined : { cause });
     this.code = code as ErrorCode;
