@@ -21,6 +21,18 @@ function oneOfEach(effects) {
   effects.submitScore("payers", "ann", 2, { mode: "add", data: { plan: "gold" } });
 }
 
+test("a score's mode holds for that score, and does not become a new board's", async () => {
+  const { kit, commit, pending } = await openOutbox();
+  await commit((effects) => {
+    effects.submitScore("points", "ann", 5, { mode: "add" });
+    effects.submitScore("points", "ann", 3);
+    effects.submitScore("points", "ann", 1, { mode: "add", idempotencyKey: "bonus" });
+  });
+  await pending(0);
+  const repeat = await kit.leaderboard("points").submit("ann", 1, { mode: "add", idempotencyKey: "bonus" });
+  expect(repeat.score).toBe(4);
+});
+
 test("each effect happens once after a commit, none before it, and none after a rollback", async () => {
   const { kit, begin, commit, pending } = await openOutbox();
   await Promise.all([cached(kit, "by key", "old"), cached(kit, "by tag", "old")]);

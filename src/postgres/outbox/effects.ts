@@ -75,7 +75,7 @@ export class OutboxEffects {
     const { mode, data, idempotencyKey } = options;
     checkName("board", board);
     checkSubmission({ member, score, mode, data });
-    this.add({ kind: "scores", board, mode, items: [{ member, score, data }], idempotencyKey });
+    this.add({ kind: "scores", board, items: [{ member, score, mode, data }], idempotencyKey });
   }
 
   /** @internal Gives the rows to store. After it, an effect would be lost, so it is refused. */
