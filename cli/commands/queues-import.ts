@@ -19,6 +19,11 @@ export function importQueue(
       );
     const kit = await new Stores(settings, cleanUp, () => undefined).openKit();
     const result = await kit.queues.importFromBullMQ(name, options);
+    if (!settings.redisUrl) {
+      result.notes.push(
+        `REDIS_URL is not set, so the jobs go to the embedded server in ${settings.dataDir}.`,
+      );
+    }
     return { result, text: describe(result, options.dryRun), failed: result.left.length > 0 };
   });
 }

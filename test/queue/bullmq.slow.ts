@@ -1,8 +1,9 @@
 import * as bullmq6 from "bullmq";
 import * as bullmq5 from "bullmq-5";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { nextRun } from "../../src/queue/schedules/timing.js";
 import { jsonText } from "../../src/support/exact-numbers.js";
-import { corral } from "../support/command.js";
+import { corral, tempFolder } from "../support/command.js";
 import { exampleIn, runExample } from "../support/docs.js";
 import { startProxy } from "../support/fault-proxy.js";
 import { keysMatching, newPrefix, openKit, startRedis, stores } from "../support/stores.js";
@@ -108,6 +109,43 @@ describe.each([
     const [plain] = await queue.reserve();
     expect(plain).toMatchObject({ name: "plain", key: null, maxAttempts: 1, backoffMs: 0, attempts: 1 });
     expect(jsonText(plain)).toContain("12345678901234567890");
+  });
+
+  test("jobs that BullMQ keeps apart all come, though they have an id in common", async () => {
+    const { old, queue, move, server, kit } = await openBoth(bullmq);
+    await old.add("n", "deduplicated", { deduplication: { id: "ann" } });
+    await old.add("n", "named", { jobId: "ann" });
+    await old.add("n", "released", { deduplication: { id: "shop" } });
+    await old.removeDeduplicationKey("shop");
+    await old.add("n", "holder", { deduplication: { id: "shop" } });
+    await old.add("n", "numbered", { deduplication: { id: 1 } });
+    await old.pause();
+    const rehearsal = await kit.queues.importFromBullMQ("mail", { from: server.url, dryRun: true });
+    expect(await move()).toEqual(rehearsal);
+    expect(rehearsal).toMatchObject({ left: [], changes: [{ count: 2 }] });
+    const holders = await Promise.all(["ann", "shop", "1"].map((key) => queue.findJob(key)));
+    expect(holders.map((job) => job.data)).toEqual(["named", "holder", "numbered"]);
+    expect(await drain(queue)).toEqual(["deduplicated", "named", "released", "holder", "numbered"]);
+  });
+
+  test("a pattern fires when it did in BullMQ, or is left", async () => {
+    const { old, queue, move } = await openBoth(bullmq);
+    const steps = ["0/5 * * * *", "5/20 1/7 * * * *", "0 2/5 3/10 2/4 *", "0 0 * * 1/2", "0 0 12 1/1 * ?"];
+    const sound = [...steps, "1,30/10 * * * *", "0 0 L * *", "0 0 * * 5L", "0 0 1 * 1", "@daily"];
+    const unclear = ["0 0 1 * */1", "0 0 1-31 * 1", "0 0 1/1 * 1", "0 0 1 * 0-7"];
+    for (const pattern of [...sound, ...unclear])
+      await old.upsertJobScheduler(pattern, { pattern, tz: "UTC" });
+    const { left } = await move();
+    expect(left.flatMap(({ ids }) => ids).sort()).toEqual(unclear.toSorted());
+    for (const pattern of sound) {
+      const { cron } = await queue.schedules.get(pattern);
+      let at = Date.now();
+      for (const _ of range(30)) {
+        const next = bullmq.defaultRepeatStrategy(at, { pattern, tz: "UTC" });
+        expect(nextRun([cron, "UTC"], at), pattern).toBe(next);
+        at = next;
+      }
+    }
   });
 
   test("a failed job arrives dead with its reason, runs only when retried, and takes no key from another", async () => {
@@ -282,6 +320,31 @@ test("a repeatable job of BullMQ 5 becomes a schedule, with the data of its next
   expect((await queue.schedules.list()).items).toMatchObject([
     { name: "clean", data: { days: 30 }, maxAttempts: 2, timeZone: "Europe/Oslo" },
   ]);
+});
+
+test("a scheduler of BullMQ 5 with `utc` stays in UTC, whatever its workers' zone", async () => {
+  const { old, queue, move } = await openBoth(bullmq5);
+  await old.upsertJobScheduler("nightly", { pattern: "0 3 1 1 *", utc: true });
+  await move({ timeZone: "Asia/Tokyo" });
+  expect((await queue.schedules.get("nightly")).timeZone).toBe("UTC");
+});
+
+test("a fault of BullMQ's own server is told as that", async () => {
+  const server = await startRedis();
+  await server.kill();
+  const kit = openKit({ timeoutMs: 300 });
+  await expect(kit.queues.importFromBullMQ("mail", { from: server.url })).rejects.toThrow(
+    /^REDIS_UNAVAILABLE: BullMQ's server/,
+  );
+});
+
+test("the command says so when the jobs go to the data folder", async () => {
+  const { old, server } = await openBoth(bullmq6);
+  await old.pause();
+  const env = { DATA_DIR: tempFolder() };
+  const { stdout } = await corral(["queues", "import", "mail", "--from", server.url], env);
+  expect(stdout).toMatch(/REDIS_URL is not set/);
+  expect(stdout).toContain(env.DATA_DIR);
 });
 
 test("an import whose reply was lost is repeated without doubling a job", async () => {

@@ -1,6 +1,7 @@
 // Reads a queue as BullMQ 5 and 6 store it, and never writes to it.
 import type { Connection } from "../../redis/connection.js";
 import { MAX_ITEMS } from "../../support/checks.js";
+import { CorralError } from "../../support/errors.js";
 import { MAX_LOG_LINES } from "../limits.js";
 
 export type Fields = Record<string, string | undefined>;
@@ -17,6 +18,8 @@ export interface SourceJob extends Place {
   fields: Fields;
   logs: string[];
   hasChildren: boolean;
+  /** Its deduplication id has passed to another job, or is also a job's own id. */
+  sharesDeduplicationId: boolean;
 }
 
 const CHILD_KEYS = ["dependencies", "processed", "failed", "unsuccessful"];
@@ -38,7 +41,7 @@ export class BullMQSource {
 
   /** `meta`, a job's id, or `repeat:` and a scheduler's id. */
   async fields(part: string): Promise<Fields> {
-    const words = await this.redis.command<string[]>("HGETALL", this.root + part);
+    const words = await this.command<string[]>("HGETALL", this.root + part);
     return Object.fromEntries(pairs(words));
   }
 
@@ -65,24 +68,47 @@ export class BullMQSource {
   }
 
   dataBytes(id: string): Promise<number> {
-    return this.redis.command("HSTRLEN", this.root + id, "data");
+    return this.command("HSTRLEN", this.root + id, "data");
   }
 
   async job(place: Place): Promise<SourceJob> {
     const key = this.root + place.id;
     const [fields, logs, childKeys] = await Promise.all([
       this.fields(place.id),
-      this.redis.command<string[]>("LRANGE", `${key}:logs`, -MAX_LOG_LINES, -1),
-      this.redis.command<number>("EXISTS", ...CHILD_KEYS.map((part) => `${key}:${part}`)),
+      this.command<string[]>("LRANGE", `${key}:logs`, -MAX_LOG_LINES, -1),
+      this.command<number>("EXISTS", ...CHILD_KEYS.map((part) => `${key}:${part}`)),
     ]);
-    return { ...place, fields, logs, hasChildren: childKeys > 0 };
+    const sharesDeduplicationId = fields.deid !== undefined && (await this.isShared(fields.deid, place));
+    return { ...place, fields, logs, hasChildren: childKeys > 0, sharesDeduplicationId };
+  }
+
+  /** BullMQ keeps deduplication ids and job ids apart, where Corral has one `key` for both. */
+  private async isShared(deduplicationId: string, { id, state }: Place): Promise<boolean> {
+    if (state === "failed") return false;
+    const [holder, namesakes] = await Promise.all([
+      this.command<string | null>("GET", `${this.root}de:${deduplicationId}`),
+      this.command<number>("EXISTS", this.root + deduplicationId),
+    ]);
+    // A whole number is an id that BullMQ gave, which does not become a key.
+    return holder !== id || (namesakes > 0 && !/^\d+$/.test(deduplicationId));
+  }
+
+  /** The connection's own errors would speak of Corral's state server, which may be another. */
+  private async command<Reply>(...words: Parameters<Connection["command"]>): Promise<Reply> {
+    try {
+      return await this.redis.command<Reply>(...words);
+    } catch (error) {
+      if (!(error instanceof CorralError)) throw error;
+      const detail = error.detail.replace("the state server", "BullMQ's server");
+      throw new CorralError(error.code, detail, error.facts, error);
+    }
   }
 
   /** From the right, where the next job stands, so that an add meanwhile shifts nothing. */
   private async list(part: string, state: Place["state"]): Promise<Place[]> {
     const ids: string[] = [];
     for (let end = -1; ids.length === -1 - end; end -= MAX_ITEMS) {
-      const page = await this.redis.command<string[]>("LRANGE", this.root + part, end - MAX_ITEMS + 1, end);
+      const page = await this.command<string[]>("LRANGE", this.root + part, end - MAX_ITEMS + 1, end);
       ids.push(...page.reverse());
     }
     // "0:…" is a marker that version 4 left, and no job.
@@ -98,7 +124,7 @@ export class BullMQSource {
     const scores = new Map<string, number>();
     let cursor = "0";
     do {
-      const [next, words] = await this.redis.command<[string, string[]]>(
+      const [next, words] = await this.command<[string, string[]]>(
         "ZSCAN",
         this.root + part,
         cursor,

@@ -9,6 +9,7 @@ import { checkScheduleTiming } from "../schedules/timing.js";
 import type { Arrival } from "../store/import.js";
 import { DEFAULT_OPTIONS } from "../store/record.js";
 import { shortJson } from "../worker/ending.js";
+import { toCron } from "./pattern.js";
 import { dueTimeOf, type Fields, type SourceJob } from "./source.js";
 
 /** A job's `opts`, as they are stored. */
@@ -20,8 +21,8 @@ interface BullOptions {
   removeOnComplete?: unknown;
   removeOnFail?: unknown;
   /** `deduplication`. */
-  de?: { id: string; ttl?: number; keepLastIfActive?: boolean };
-  repeat?: { limit?: number };
+  de?: { id: string | number; ttl?: number; keepLastIfActive?: boolean };
+  repeat?: { limit?: number; utc?: boolean };
 }
 
 export interface TranslatedJob {
@@ -83,12 +84,13 @@ export function translateScheduler(scheduler: Fields, nextJob: Fields, defaultTi
     );
   }
   const changes: string[] = [];
-  const timeZone = scheduler.tz ?? defaultTimeZone;
+  const isUtc = parse<BullOptions>("opts", nextJob.opts).repeat?.utc;
+  const timeZone = scheduler.tz ?? (isUtc ? "UTC" : defaultTimeZone);
   if (scheduler.pattern && !timeZone) {
     changes.push("A pattern without tz now runs in UTC. BullMQ used its workers' own time zone.");
   }
   const timing = scheduler.pattern
-    ? { cron: scheduler.pattern, timeZone }
+    ? { cron: toCron(scheduler.pattern), timeZone }
     : { everyMs: Number(scheduler.every) };
   const options = toOptions(template.name, given, changes);
   const data = dataOf(template);
@@ -122,11 +124,15 @@ function toOptions(name: string | undefined, given: BullOptions, changes: string
   } satisfies JobOptions;
 }
 
-function keyOf({ id, fields }: SourceJob, { jobId, de, repeat }: BullOptions, changes: string[]) {
+function keyOf(job: SourceJob, { jobId, de, repeat }: BullOptions, changes: string[]) {
+  const { id, fields, sharesDeduplicationId } = job;
   const isChosen = jobId && !repeat && !fields.rjk;
   // Without a ttl, a deduplication id is what a key is: it holds until the job has finished.
-  if (de && (!de.ttl || de.keepLastIfActive) && !isChosen) return de.id;
-  if (de) changes.push("A deduplication id with a ttl, or beside a jobId, was dropped.");
+  if (de && (!de.ttl || de.keepLastIfActive) && !isChosen && !sharesDeduplicationId) return String(de.id);
+  if (de)
+    changes.push(
+      "A deduplication id was dropped: it had a ttl, stood beside a jobId, or was not this job's alone.",
+    );
   return isChosen ? id : undefined;
 }
 
