@@ -2,7 +2,7 @@
 openapi: 3.1.0
 info:
   title: Corral
-  version: 0.1.0
+  version: 0.2.0
   description: Leaderboards, sessions, rate limits, queues, notifications and eviction control on Redis, over a
     cached product catalog. Durations are whole milliseconds, instants are ISO 8601 in UTC, and prices are
     decimal strings.

@@ -10,7 +10,7 @@ import { Stores } from "./harness/stores.js";
 import { figuresTable, goalsTable } from "./harness/tables.js";
 import { BY_DEFAULT, loadWorkload, WORKLOADS } from "./workloads/index.js";
 
-const FULL_ROUNDS = 5;
+const FULL_ROUNDS = 3;
 const USAGE = `Usage: npm run bench -- [workload…] [options]
 
 Workloads   ${BY_DEFAULT.join(", ")}

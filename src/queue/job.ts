@@ -61,7 +61,9 @@ export interface NewJob<Data = unknown> extends AddJobOptions {
 
 /** No more than `limit` jobs start in any span of `windowMs`. */
 export interface JobRateLimit {
+  /** How many jobs may start. */
   limit: number;
+  /** The length of the span. */
   windowMs: number;
 }
 

@@ -14,13 +14,16 @@ import { type Answer, cancelJob, type Refusal, removeJob, retryJob, updateJob } 
 
 /** What is left out stays as it is. */
 export interface JobChanges<Data = unknown> {
+  /** Replaces the data whole. */
   data?: Data;
+  /** A higher one goes first. */
   priority?: number;
   /** The job is due this long from now. 0 starts a delayed one now. */
   delayMs?: number;
 }
 
 export interface RemoveJobsOptions extends JobFilter {
+  /** Only jobs in this state. */
   state: JobState;
   /** Only jobs that finished at least this long ago or, if they are unfinished, were added then. */
   olderThanMs?: number;

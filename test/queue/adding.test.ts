@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
+import { hasRelease, openReleasedKit } from "../support/release.js";
 import { openKit } from "../support/stores.js";
 import {
   bury,
@@ -213,4 +214,14 @@ test("a schedule that was read can be set again, and a queue without schedules l
   await kit.connections.state.command("ZADD", index, 0, "left by the release");
   kit.queues.keepSchedules();
   await expect.poll(listed).toEqual(["other"]);
+});
+
+test.skipIf(!hasRelease)("the keys of jobs that the release finishes and drops do not pile up", async () => {
+  const { queue, prefix, storedKeys } = openQueue();
+  await queue.configure({ keepCompleted: 0 });
+  await queue.addMany(Array.from({ length: 20 }, (_, data) => ({ data, key: `order ${data}` })));
+  const released = openReleasedKit({ prefix }).queue("q");
+  for (const job of await takeAll(released)) await finish(released, job);
+  expect(await storedKeys()).toContain("keyed");
+  await expect.poll(() => queue.status().then(storedKeys)).toEqual(["meta"]);
 });

@@ -14,9 +14,11 @@ export const CHILD_FAILURE_CHOICES = ["fail", "continue"] as const;
 
 /** A job of a flow. It runs once all its children have completed. */
 export interface FlowNode extends JobOptions, JobStart {
+  /** The name of its queue. */
   queue: string;
   /** Any JSON value, up to 1 MB. */
   data?: unknown;
+  /** The jobs that must complete first. */
   children?: readonly FlowNode[];
   /** With `fail`, the default, a child that dies makes this job dead. With `continue` it runs all the same. */
   onChildFailure?: (typeof CHILD_FAILURE_CHOICES)[number];

@@ -1,7 +1,7 @@
 // The scripts that add jobs. Each takes the jobs of several calls, and adds each call whole or not at all.
 import { firstReply, keepReply, MISMATCH } from "../../redis/idempotency.js";
 import { lua, script, seldom } from "../../redis/script.js";
-import { MINUTE_MS } from "../../support/checks.js";
+import { MAX_ITEMS, MINUTE_MS } from "../../support/checks.js";
 import { MAX_CALL_BYTES } from "../limits.js";
 import { allToWaiting } from "./bulk.js";
 import { commit, type Dues, flush } from "./commit.js";
@@ -9,6 +9,7 @@ import { describe, type StoredJob } from "./describe.js";
 import { claimKey, debounce, duplicateOf } from "./job-keys.js";
 import { newJob } from "./jobs.js";
 import { ADDING_KEYS, WORKING_KEYS } from "./keys.js";
+import { dropStrayNotes } from "./notes.js";
 import { isSpent, nextId, openQueue, setMeta, whole } from "./queue-state.js";
 import { readOptions } from "./record.js";
 import { noteTies, openTiedQueue } from "./ties.js";
@@ -263,6 +264,8 @@ export const addAny = script<
   end
 
   flush(queue)
+  -- Where only an earlier release works on the queue, every keyed job leaves notes. This outpaces them.
+  if queue.meta.hasKeys and now() % 8 == 0 then dropStrayNotes(queue, math.min(16 * (#ARGV - 2), ${MAX_ITEMS})) end
   for _, ofCall in ipairs(outcomes) do
     for _, outcome in ipairs(type(ofCall) == 'table' and ofCall or {}) do
       if outcome.isDuplicate and not isSpent(queue) then duplicates[#duplicates + 1] = describe(queue, outcome.id) end
@@ -274,6 +277,6 @@ export const addAny = script<
 `,
   {
     keys: WORKING_KEYS,
-    uses: [openTiedQueue, roomToAdd, addCall, flush, isSpent, describe, shouldRelist, commit],
+    uses: [openTiedQueue, roomToAdd, addCall, flush, dropStrayNotes, isSpent, describe, shouldRelist, commit],
   },
 );

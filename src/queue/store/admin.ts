@@ -17,7 +17,7 @@ const GROUPS_SAMPLED = 50;
 export const tidy = script<[channelRoot: string], [dues: Dues, hasMore: 1 | null]>(
   `#!lua flags=allow-oom
   local queue = openTiedQueue(keys, ARGV[1])
-  dropStrayNotes(queue)
+  dropStrayNotes(queue, 8)
   local moreDue = sweep(queue)
   flush(queue)
   local moreCompleted, moreDead = trim(queue, 'completed'), trim(queue, 'dead')

@@ -2,7 +2,7 @@
 // those in transitions.ts would, at half the cost: no job gets a table, and Redis is written at once.
 import { lua } from "../../redis/script.js";
 import { countInMeta, LARGE_BYTES, setMeta, whole } from "./queue-state.js";
-import { MARK, writeFirstRun } from "./run.js";
+import { RUN_STATUS, writeFirstRun } from "./run.js";
 
 /** Events and waiters hear of each job by itself. */
 export const mayMoveInBulk = lua(
@@ -35,7 +35,7 @@ export const allToActive = lua(
   [writeFirstRun],
   `
 local function allToActive(queue, ids, records, request)
-  local run, leaseEnd, runs, leases = writeFirstRun('${MARK.active}', request.holder, ''), request.leaseEnd, {}, {}
+  local run, leaseEnd, runs, leases = writeFirstRun('${RUN_STATUS.active}', request.holder, ''), request.leaseEnd, {}, {}
   for i = 1, #ids do
     runs[2 * i - 1], runs[2 * i] = ids[i], run
     leases[2 * i - 1], leases[2 * i] = leaseEnd, ids[i]
@@ -54,7 +54,7 @@ local function allToCompleted(queue, ids, holders, results)
   local keys, time, runs, finished, run = queue.keys, whole(now()), {}, {}, nil
   for i = 1, #ids do
     if holders[i] ~= holders[i - 1] or results[i] ~= results[i - 1] then
-      run = writeFirstRun('${MARK.completed}', holders[i], results[i])
+      run = writeFirstRun('${RUN_STATUS.completed}', holders[i], results[i])
     end
     runs[2 * i - 1], runs[2 * i] = ids[i], run
     finished[2 * i - 1], finished[2 * i] = time, ids[i]

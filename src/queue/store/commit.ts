@@ -6,7 +6,7 @@ import { KEEP_EVENTS_MS, RANGES } from "../limits.js";
 import { optionsOf } from "./jobs.js";
 import { CHANNELS } from "./keys.js";
 import { sendWrites, setMeta, whole, write } from "./queue-state.js";
-import { MARK, writeRun } from "./run.js";
+import { RUN_STATUS, writeRun } from "./run.js";
 
 /** The score in `ranked`, ahead of every priority, of a job on its last chance. */
 export const LAST_CHANCE_SCORE = -(RANGES.priority[1] + 1);
@@ -19,7 +19,7 @@ export const isOnLastChance = lua(
   [],
   `
 local function isOnLastChance(job, options)
-  return job.mark == '${MARK.lapsed}' and options.maxAttempts - job.attempts == 1
+  return job.status == '${RUN_STATUS.lapsed}' and options.maxAttempts - job.attempts == 1
 end`,
 );
 

@@ -5,7 +5,7 @@ import { lua } from "../../redis/script.js";
 import { findJob, isFinished, optionsOf, saveRun } from "./jobs.js";
 import { putNote, readNote } from "./notes.js";
 import { isSpent, NEVER, nextId, setMeta, whole, write } from "./queue-state.js";
-import { MARK } from "./run.js";
+import { RUN_STATUS } from "./run.js";
 import { toDead, toDelayed, toDueAt } from "./transitions.js";
 
 export type ChildState = "completed" | "dead" | "pending";
@@ -100,7 +100,7 @@ local function hearChild(queue, news, outcomeJson, childQueue)
     toDead(queue, parent, cjson.encode('Its child ' .. news.id .. ' in the queue "' .. childQueue .. '" ' .. reason))
   elseif parent.state == 'dead' or wasPending ~= (pendingChildrenOf(queue, parent) > 0) then
     parent.outcome, parent.extras.diedOfChild = '', nil
-    saveRun(queue, parent, '${MARK.released}')
+    saveRun(queue, parent, '${RUN_STATUS.released}')
     toAfterChildren(queue, parent)
   end
 end`,

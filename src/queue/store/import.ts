@@ -10,7 +10,7 @@ import { ALL_KEYS } from "./keys.js";
 import { addFailure, addLogs } from "./notes.js";
 import { prefixOf, whole } from "./queue-state.js";
 import { readOptions } from "./record.js";
-import { MARK } from "./run.js";
+import { RUN_STATUS } from "./run.js";
 import { noteTies, openTiedQueue } from "./ties.js";
 import { toDead, toDueAt } from "./transitions.js";
 
@@ -39,7 +39,7 @@ local function arrive(queue, item, record, options)
     job.outcome = failure.message
     addFailure(queue, job, failure.message, failure.stack, failure.at)
   end
-  if failure or item.attempts > 0 or #item.logs > 0 then saveRun(queue, job, failure and '${MARK.failed}') end
+  if failure or item.attempts > 0 or #item.logs > 0 then saveRun(queue, job, failure and '${RUN_STATUS.failed}') end
   addLogs(queue, job, item.logs)
   if not item.diedAt then
     if options.key then claimKey(queue, options.key, job) end

@@ -44,7 +44,7 @@ local function duplicateOf(queue, key, timing)
   local first, follower = holdersOf(queue, key)
   local latest = follower or first
   -- A job that has begun has read its data, so a debounced add must not be lost in it.
-  if latest and not (timing.debounceMs and latest.mark) then return latest end
+  if latest and not (timing.debounceMs and latest.status) then return latest end
 end`,
 );
 

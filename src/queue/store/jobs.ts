@@ -3,7 +3,7 @@
 import { lua } from "../../redis/script.js";
 import { emit, LARGE_BYTES, nextId, setMeta } from "./queue-state.js";
 import { readOptions } from "./record.js";
-import { MARK, readRun } from "./run.js";
+import { RUN_STATUS, readRun } from "./run.js";
 
 const jobFrom = lua(
   [],
@@ -13,7 +13,7 @@ local function jobFrom(queue, id, state, run)
   run = run or NO_RUN
   local job = {
     id = id, state = state, score = false, isLoose = false, isChanged = false, hasNewRun = false, record = false,
-    mark = run.mark, attempts = run.attempts, holder = run.holder, progress = run.progress, outcome = run.outcome,
+    status = run.status, attempts = run.attempts, holder = run.holder, progress = run.progress, outcome = run.outcome,
     extras = run.extras == '' and {} or cjson.decode(run.extras),
   }
   queue.jobs[id], queue.steps = job, queue.steps + 1
@@ -74,12 +74,12 @@ local function noteChange(queue, job)
 end`,
 );
 
-/** Has the job's run written, after any change to it. Without `mark` it keeps the one that it has. */
+/** Has the job's run written, after any change to it. Without `status` it keeps the one that it has. */
 export const saveRun = lua(
   [noteChange],
   `
-local function saveRun(queue, job, mark)
-  job.mark, job.hasNewRun = mark or job.mark or '${MARK.released}', true
+local function saveRun(queue, job, status)
+  job.status, job.hasNewRun = status or job.status or '${RUN_STATUS.released}', true
   noteChange(queue, job)
 end`,
 );

@@ -2,7 +2,7 @@
 // Logs, failures and steps are lines of JSON, each ended by a line break.
 import { lua } from "../../redis/script.js";
 import { MAX_FAILURES, MAX_LOG_LINES, MAX_STEPS, MAX_STEPS_BYTES } from "../limits.js";
-import { LARGE_BYTES, setMeta, whole, write } from "./queue-state.js";
+import { LARGE_BYTES, prefixOf, setMeta, whole, write } from "./queue-state.js";
 
 /** `since` is when a job joined the line, if that was not when it was added. */
 const KINDS = ["logs", "failures", "steps", "since", "awaited"];
@@ -74,17 +74,21 @@ end`,
 
 /** An earlier release drops a job and leaves its notes. This looks at a few, and deletes such ones. */
 export const dropStrayNotes = lua(
-  [setMeta],
+  [setMeta, prefixOf],
   `
-local function dropStrayNotes(queue)
+local function dropStrayNotes(queue, count)
   if not queue.meta.hasNotes then return end
   -- An ACL rule written for that release lacks this command.
-  local fields = redis.pcall('HRANDFIELD', queue.keys.notes, 8)
+  local fields = redis.pcall('HRANDFIELD', queue.keys.notes, count)
   if fields.err then return end
   if #fields == 0 then setMeta(queue, 'hasNotes', nil) end
   for _, field in ipairs(fields) do
-    local id = field:match('^%d+')
-    if id and redis.call('HEXISTS', queue.keys.jobs, id) == 0 then redis.call('HDEL', queue.keys.notes, field) end
+    local key = field:match('^key:(.*)')
+    local id = key and redis.call('HGET', queue.keys.notes, field):match('^%d+$') or field:match('^%d+')
+    if id and redis.call('HEXISTS', queue.keys.jobs, id) == 0 then
+      redis.call('HDEL', queue.keys.notes, field)
+      if key then redis.call('ZREM', queue.keys.keyed, prefixOf(key) .. id) end
+    end
   end
 end`,
 );

@@ -9,7 +9,7 @@ import { findJob, isFinished, optionsOf, saveRecord, saveRun } from "./jobs.js";
 import { CHANNELS, WORKING_KEYS } from "./keys.js";
 import { countInMeta, NEVER } from "./queue-state.js";
 import { writeRecord } from "./record.js";
-import { MARK } from "./run.js";
+import { RUN_STATUS } from "./run.js";
 import { findCurrentJob, flushAndTrim } from "./sweep.js";
 import { openTiedQueue } from "./ties.js";
 import { toDead, toDueAt, toRemoved, toWaiting } from "./transitions.js";
@@ -30,7 +30,7 @@ local function retry(queue, job)
   if extras.cancelled then countInMeta(queue, 'cancelled', -1) end
   job.attempts, job.holder, job.progress, job.outcome = '0', '', '', ''
   job.extras = {completedChildren = extras.completedChildren, failedChildren = extras.failedChildren}
-  saveRun(queue, job, '${MARK.released}')
+  saveRun(queue, job, '${RUN_STATUS.released}')
   toAfterChildren(queue, job)
 end`,
 );
@@ -58,7 +58,7 @@ local function update(queue, job, changes, dataJson)
   if job.state == 'active' or job.state == 'completed' or job.state == 'dead' and changes.delayMs then return 'wrongState' end
   if changes.delayMs and tonumber(redis.call('ZSCORE', queue.keys.delayed, job.id)) == ${NEVER} then return 'waitsForOthers' end
   -- The holder of a lapsed lease could otherwise come back, and finish the job at once with the old data.
-  if job.mark == '${MARK.lapsed}' and (dataJson or (changes.delayMs or 0) > 0) then saveRun(queue, job, '${MARK.failed}') end
+  if job.status == '${RUN_STATUS.lapsed}' and (dataJson or (changes.delayMs or 0) > 0) then saveRun(queue, job, '${RUN_STATUS.failed}') end
   local isReranked = changes.priority and changes.priority ~= optionsOf(queue, job).priority
   -- It leaves its line while the record still tells where it stands.
   if changes.delayMs and (changes.delayMs > 0 or job.state == 'delayed') then toDueAt(queue, job, now() + changes.delayMs)

@@ -7,7 +7,7 @@ import { touchGroup } from "./groups.js";
 import { optionsOf, saveRun } from "./jobs.js";
 import { addLogs, addStep } from "./notes.js";
 import { emit, setMeta, whole } from "./queue-state.js";
-import { MARK, readHolder } from "./run.js";
+import { RUN_STATUS, readHolder } from "./run.js";
 import { freeSlots } from "./select.js";
 import { countFailure } from "./sweep.js";
 import { toActive, toCompleted, toDead, toDelayed, toDueAt, toWaiting } from "./transitions.js";
@@ -49,7 +49,7 @@ export interface ReportDetails {
   endingFollows?: true;
 }
 
-/** A report is answered with the job's new mark, or with one of these. */
+/** A report is answered with the job's new status, or with one of these. */
 export const REFUSED = { lost: "-", gone: "?", cancelled: "x", timedOut: "t", tooManySteps: "+" } as const;
 
 const backoffOf = lua(
@@ -67,7 +67,7 @@ const failAttempt = lua(
   `
 local function failAttempt(queue, job, errorJson, details, isFinal)
   if not countFailure(queue, job, errorJson, details.stack) or isFinal then return toDead(queue, job, errorJson) end
-  saveRun(queue, job, '${MARK.failed}')
+  saveRun(queue, job, '${RUN_STATUS.failed}')
   toDelayed(queue, job, now() + (details.delayMs or backoffOf(optionsOf(queue, job), job.attempts)))
 end`,
 );
@@ -77,7 +77,7 @@ const refundAttempt = lua(
   `
 local function refundAttempt(queue, job)
   job.attempts = job.attempts - 1
-  saveRun(queue, job, '${MARK.released}')
+  saveRun(queue, job, '${RUN_STATUS.released}')
 end`,
 );
 
@@ -173,14 +173,14 @@ end`,
 const isRepeat = lua(
   [],
   `
-local function isRepeat(kind, mark)
-  if mark == '${MARK.completed}' then return kind == 'complete' end
-  if mark == '${MARK.released}' then return kind == 'release' or kind == 'retryLater' or kind == 'sleep' end
-  return mark ~= '${MARK.lapsedForGood}' and (kind == 'fail' or kind == 'bury' or kind == 'retryLater')
+local function isRepeat(kind, status)
+  if status == '${RUN_STATUS.completed}' then return kind == 'complete' end
+  if status == '${RUN_STATUS.released}' then return kind == 'release' or kind == 'retryLater' or kind == 'sleep' end
+  return status ~= '${RUN_STATUS.lapsedForGood}' and (kind == 'fail' or kind == 'bury' or kind == 'retryLater')
 end`,
 );
 
-/** Gives the job's new mark, or a refusal. `details` is false if there are none. */
+/** Gives the job's new status, or a refusal. `details` is false if there are none. */
 export const applyReport = lua(
   [
     isRepeat,
@@ -199,8 +199,8 @@ local function applyReport(queue, job, holder, kind, value, details)
   if not job then return '${REFUSED.gone}' end
   -- A goes silent; its lease lapses; B takes the job; A comes back here with its old secret.
   if holder == '' or job.holder ~= holder then return '${REFUSED.lost}' end
-  if job.mark ~= '${MARK.active}' and job.mark ~= '${MARK.lapsed}' then
-    return job.extras.cancelled and '${REFUSED.cancelled}' or isRepeat(kind, job.mark) and job.mark or '${REFUSED.lost}'
+  if job.status ~= '${RUN_STATUS.active}' and job.status ~= '${RUN_STATUS.lapsed}' then
+    return job.extras.cancelled and '${REFUSED.cancelled}' or isRepeat(kind, job.status) and job.status or '${REFUSED.lost}'
   end
 
   if details then noteDetails(queue, job, details) end
@@ -218,6 +218,6 @@ local function applyReport(queue, job, holder, kind, value, details)
     refundAttempt(queue, job)
     toWaiting(queue, job, {atFront = true})
   else refusal = keepLease(queue, job, kind, tonumber(value)) end
-  return refusal or job.mark
+  return refusal or job.status
 end`,
 );

@@ -9,7 +9,7 @@ import { WORKING_KEYS } from "./keys.js";
 import type { StoredHistory } from "./notes.js";
 import { whole } from "./queue-state.js";
 import { applyReport } from "./report.js";
-import { MARK, readHolder, readRun, writeFirstRun, writeHolder } from "./run.js";
+import { RUN_STATUS, readHolder, readRun, writeFirstRun, writeHolder } from "./run.js";
 import { roomToStart, takeJobs } from "./select.js";
 import { flushAndTrim, sweep } from "./sweep.js";
 import { openTiedQueue } from "./ties.js";
@@ -45,26 +45,26 @@ local function keepAsSkipList(set)
 end`,
 );
 
-/** `words` has the holder, kind, value and details of each report. Gives the marks. */
+/** `words` has the holder, kind, value and details of each report. Gives the statuses. */
 const applyReports = lua(
   [mayMoveInBulk, writeFirstRun, allToCompleted, seldom(applyReport), seldom(jobWithRun)],
   `
 local function applyReports(queue, ids, words)
-  local runs, marks = redis.call('HMGET', queue.keys.runs, unpack(ids)), {}
+  local runs, statuses = redis.call('HMGET', queue.keys.runs, unpack(ids)), {}
   local count, completed, holders, results, lastHolder, firstRun = 0, {}, {}, {}, nil, nil
   for i = 1, mayMoveInBulk(queue) and #ids or 0 do
     local holder = words[4 * i - 3]
-    if holder ~= lastHolder then lastHolder, firstRun = holder, writeFirstRun('${MARK.active}', holder, '') end
+    if holder ~= lastHolder then lastHolder, firstRun = holder, writeFirstRun('${RUN_STATUS.active}', holder, '') end
     if runs[i] == firstRun and words[4 * i - 2] == 'complete' and not words[4 * i] then
       count = count + 1
-      marks[i], completed[count], holders[count], results[count] = '${MARK.completed}', ids[i], holder, words[4 * i - 1]
+      statuses[i], completed[count], holders[count], results[count] = '${RUN_STATUS.completed}', ids[i], holder, words[4 * i - 1]
     end
   end
   if count > 0 then allToCompleted(queue, completed, holders, results) end
   for i = 1, count < #ids and #ids or 0 do
-    marks[i] = marks[i] or seldom().applyReport(queue, seldom().jobWithRun(queue, ids[i], runs[i]), unpack(words, 4 * i - 3, 4 * i))
+    statuses[i] = statuses[i] or seldom().applyReport(queue, seldom().jobWithRun(queue, ids[i], runs[i]), unpack(words, 4 * i - 3, 4 * i))
   end
-  return table.concat(marks)
+  return table.concat(statuses)
 end`,
 );
 
@@ -84,7 +84,7 @@ export const reportAndReserve = script<
   ],
   [
     dues: Dues,
-    marks: string,
+    statuses: string,
     sleepMs?: number | null,
     holder?: string,
     lastChanceId?: string | null,
@@ -98,12 +98,12 @@ export const reportAndReserve = script<
   local lastChances, sleeps = tonumber(ARGV[6]), ARGV[7] == '1'
 
   -- Reports go before the sweep, so a worker that is back from an outage keeps its leases.
-  local marks, reported, words = '', unpack(cjson.decode(ARGV[2]))
+  local statuses, reported, words = '', unpack(cjson.decode(ARGV[2]))
   if #reported > 0 then
-    marks = applyReports(queue, reported, words)
+    statuses = applyReports(queue, reported, words)
     flushAndTrim(queue)
   end
-  if count == 0 then return {commit(queue), marks} end
+  if count == 0 then return {commit(queue), statuses} end
 
   local isBehind = sweep(queue)
   flushAndTrim(queue)
@@ -121,7 +121,7 @@ export const reportAndReserve = script<
     queue.callerSleeps, sleepMs = sleeps, isBehind and 0 or sleeps and sleepMsOf(queue) or ${SLOW_POLL_MS}
   end
   return {
-    commit(queue), marks, sleepMs, request.holder, request.lastChanceId or false,
+    commit(queue), statuses, sleepMs, request.holder, request.lastChanceId or false,
     started.ids, started.records, started.earlierRuns,
   }
 `,
@@ -154,15 +154,15 @@ export const reportOne = script<
     details: string,
     wantsJob: 0 | 1,
   ],
-  [dues: Dues, mark: string, job: StoredJob | null]
+  [dues: Dues, status: string, job: StoredJob | null]
 >(
   `#!lua flags=allow-oom
   local queue, id, holder, kind, value, details, wantsJob = openTiedQueue(keys, ARGV[1]), unpack(ARGV, 2)
-  local mark = applyReport(queue, findJob(queue, id), holder, kind, value, cjson.decode(details))
+  local status = applyReport(queue, findJob(queue, id), holder, kind, value, cjson.decode(details))
   flush(queue)
   local job = wantsJob == '1' and describe(queue, id)
   flushAndTrim(queue)
-  return {commit(queue), mark, job}
+  return {commit(queue), status, job}
 `,
   { keys: WORKING_KEYS, uses: [openTiedQueue, applyReport, findJob, describe, flushAndTrim, commit] },
 );

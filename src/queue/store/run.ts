@@ -1,11 +1,11 @@
-// A job's run tells of its latest attempt: "mark attempts holder\nprogress\noutcome\nextras". The outcome is
+// A job's run tells of its latest attempt: "status attempts holder\nprogress\noutcome\nextras". The outcome is
 // a result or an error. `extras` is JSON, and is left out if there are none. A job has no run until something
 // happens to it. The holder is "secret_startedAt_leaseMs", or a bare secret from an earlier release.
 import { lua } from "../../redis/script.js";
 import type { JobState } from "../job.js";
 import { DEFAULTS } from "../limits.js";
 
-export const MARK = {
+export const RUN_STATUS = {
   active: "a",
   completed: "c",
   /** Failed, and to be tried again. */
@@ -18,12 +18,12 @@ export const MARK = {
   released: "r",
 } as const;
 
-/** The other marks belong to waiting and delayed jobs alike. */
-const STATE_OF_MARK: Record<string, JobState> = {
-  [MARK.active]: "active",
-  [MARK.completed]: "completed",
-  [MARK.failedForGood]: "dead",
-  [MARK.lapsedForGood]: "dead",
+/** The other statuses belong to waiting and delayed jobs alike. */
+const STATE_OF_STATUS: Record<string, JobState> = {
+  [RUN_STATUS.active]: "active",
+  [RUN_STATUS.completed]: "completed",
+  [RUN_STATUS.failedForGood]: "dead",
+  [RUN_STATUS.lapsedForGood]: "dead",
 };
 
 interface RunExtras {
@@ -49,10 +49,10 @@ export interface Run {
 
 export function decodeRun(run: string): Run {
   const [head = "", progressJson = "", outcome = "", extras] = run.split("\n");
-  const [mark = "", attempts, holder = ""] = head.split(" ");
-  const isCompleted = mark === MARK.completed;
+  const [status = "", attempts, holder = ""] = head.split(" ");
+  const isCompleted = status === RUN_STATUS.completed;
   return {
-    state: STATE_OF_MARK[mark],
+    state: STATE_OF_STATUS[status],
     attempts: Number(attempts),
     startedAt: decodeHolder(holder).startedAt,
     progressJson,
@@ -68,29 +68,29 @@ export function decodeHolder(holder: string): { startedAt: number | undefined; l
 }
 
 export function firstRun(holder: string): string {
-  return `${MARK.active} 1 ${holder}\n\n`;
+  return `${RUN_STATUS.active} 1 ${holder}\n\n`;
 }
 
-const stateOfMark = Object.entries(STATE_OF_MARK).map(([mark, state]) => `${mark} = '${state}'`);
+const stateOfStatus = Object.entries(STATE_OF_STATUS).map(([status, state]) => `${status} = '${state}'`);
 
 export const stateOfRun = lua(
   [],
   `
-local STATE_OF_MARK = {${stateOfMark.join(", ")}}
-local function stateOfRun(run) return run and STATE_OF_MARK[run:sub(1, 1)] end`,
+local STATE_OF_STATUS = {${stateOfStatus.join(", ")}}
+local function stateOfRun(run) return run and STATE_OF_STATUS[run:sub(1, 1)] end`,
 );
 
 export const readRun = lua(
   [stateOfRun],
   `
 local function readRun(run)
-  local mark, attempts, holder, progress, outcomeAt = run:match('^(%a) (%d+) (%S*)\\n([^\\n]*)\\n()')
+  local status, attempts, holder, progress, outcomeAt = run:match('^(%a) (%d+) (%S*)\\n([^\\n]*)\\n()')
   -- A pattern would take several times as long over a large result.
   local outcomeEnd = run:find('\\n', outcomeAt, true) or #run + 1
   local outcome, extras = run:sub(outcomeAt, outcomeEnd - 1), run:sub(outcomeEnd + 1)
   return {
     text = run, state = stateOfRun(run),
-    mark = mark, attempts = attempts, holder = holder, progress = progress, outcome = outcome, extras = extras,
+    status = status, attempts = attempts, holder = holder, progress = progress, outcome = outcome, extras = extras,
   }
 end`,
 );
@@ -99,7 +99,7 @@ export const writeRun = lua(
   [],
   `
 local function writeRun(job)
-  local run = job.mark .. ' ' .. job.attempts .. ' ' .. job.holder .. '\\n' .. job.progress .. '\\n' .. job.outcome
+  local run = job.status .. ' ' .. job.attempts .. ' ' .. job.holder .. '\\n' .. job.progress .. '\\n' .. job.outcome
   return next(job.extras) and run .. '\\n' .. cjson.encode(job.extras) or run
 end`,
 );
@@ -108,7 +108,7 @@ end`,
 export const writeFirstRun = lua(
   [],
   `
-local function writeFirstRun(mark, holder, outcome) return mark .. ' 1 ' .. holder .. '\\n\\n' .. outcome end`,
+local function writeFirstRun(status, holder, outcome) return status .. ' 1 ' .. holder .. '\\n\\n' .. outcome end`,
 );
 
 export const writeHolder = lua(

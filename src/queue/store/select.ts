@@ -150,7 +150,7 @@ const startJob = lua(
   `
 local function startJob(queue, id, record, run, request)
   local job = jobWithRun(queue, id, run, 'waiting')
-  local hasRun = job.mark ~= nil
+  local hasRun = job.status ~= nil
   job.record, job.isLoose, job.isStarting = record, true, true
   job.holder, job.attempts, job.extras.logged = request.holder, job.attempts + 1, nil
   toActive(queue, job, request.leaseEnd)

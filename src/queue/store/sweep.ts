@@ -8,7 +8,7 @@ import { findJob, optionsOf, saveRun } from "./jobs.js";
 import { addFailure, eraseNotes } from "./notes.js";
 import { countInMeta, emit, isSpent, whole } from "./queue-state.js";
 import { mayHaveKeyOrChildren } from "./record.js";
-import { MARK } from "./run.js";
+import { RUN_STATUS } from "./run.js";
 import { toDead, toRemoved, toWaiting } from "./transitions.js";
 
 /** Records a failed attempt, and gives whether the job has another. */
@@ -30,9 +30,9 @@ const lapse = lua(
 local function lapse(queue, job)
   local errorJson = '"The lease ran out: its worker died, stalled or could not reach Redis."'
   if job.extras.cancelled or not countFailure(queue, job, errorJson) then
-    return toDead(queue, job, errorJson, '${MARK.lapsedForGood}')
+    return toDead(queue, job, errorJson, '${RUN_STATUS.lapsedForGood}')
   end
-  saveRun(queue, job, '${MARK.lapsed}')
+  saveRun(queue, job, '${RUN_STATUS.lapsed}')
   toWaiting(queue, job, {atFront = true})
 end`,
 );

@@ -7,7 +7,7 @@ import { isFinished, noteChange, optionsOf, saveRun } from "./jobs.js";
 import { CHANNELS } from "./keys.js";
 import { erase } from "./notes.js";
 import { countInMeta, emit, setMeta, whole, write } from "./queue-state.js";
-import { MARK, writeRun } from "./run.js";
+import { RUN_STATUS, writeRun } from "./run.js";
 
 const IDS_SEARCHED_PER_STEP = 200;
 
@@ -102,7 +102,7 @@ export const toActive = lua(
   [move, saveRun],
   `
 local function toActive(queue, job, leaseEnd)
-  saveRun(queue, job, '${MARK.active}')
+  saveRun(queue, job, '${RUN_STATUS.active}')
   move(queue, job, 'active', leaseEnd)
 end`,
 );
@@ -128,9 +128,9 @@ end`,
 const finish = lua(
   [move, saveRun, emit, tellWaiters, whole],
   `
-local function finish(queue, job, state, mark, outcome)
+local function finish(queue, job, state, status, outcome)
   job.outcome = outcome
-  saveRun(queue, job, mark)
+  saveRun(queue, job, status)
   queue.finishedAt, queue.mayKeepTooMany = queue.finishedAt or whole(now()), queue.mayKeepTooMany or {}
   queue.mayKeepTooMany[state] = true
   emit(queue, state, job)
@@ -144,19 +144,19 @@ export const toCompleted = lua(
   `
 local function toCompleted(queue, job, resultJson)
   countInMeta(queue, 'completedTotal', 1)
-  finish(queue, job, 'completed', '${MARK.completed}', resultJson)
+  finish(queue, job, 'completed', '${RUN_STATUS.completed}', resultJson)
 end`,
 );
 
 export const toDead = lua(
   [finish, countInMeta],
   `
-local function toDead(queue, job, errorJson, mark)
+local function toDead(queue, job, errorJson, status)
   if job.extras.cancelled then
     errorJson = '"The job was cancelled."'
     countInMeta(queue, 'cancelled', 1)
   end
-  finish(queue, job, 'dead', mark or '${MARK.failedForGood}', errorJson)
+  finish(queue, job, 'dead', status or '${RUN_STATUS.failedForGood}', errorJson)
 end`,
 );
 

@@ -56,7 +56,7 @@ export class Leases {
     try {
       const [
         dues,
-        marks,
+        statuses,
         sleepMs = null,
         holder = "",
         lastChanceId,
@@ -73,7 +73,7 @@ export class Leases {
         willSleep ? 1 : 0,
       ]);
       this.context.noteDues(keys, dues);
-      return { dues, marks, sleepMs, secret, holder, lastChanceId, ids, records, earlierRuns };
+      return { dues, statuses, sleepMs, secret, holder, lastChanceId, ids, records, earlierRuns };
     } catch (error) {
       if (count > 0 && hasCode(error, "REDIS_NO_REPLY")) this.noteLostReply(keys, secret);
       throw error;
@@ -83,14 +83,14 @@ export class Leases {
   /** Sends one report, and rejects if it is refused. Gives the job as that left it, if `wantsJob`. */
   async report(keys: QueueKeys, report: Report, wantsJob: boolean): Promise<StoredJob | null> {
     const { id, holder, kind, value, details = false } = report;
-    const [dues, mark, job] = await this.context.redis.runBatched(
+    const [dues, status, job] = await this.context.redis.runBatched(
       reportOne,
       keys.working,
       [keys.channelRoot, id, holder, kind, value, JSON.stringify(details), wantsJob ? 1 : 0],
       { cost: MAX_BATCH_COST / 16 },
     );
     this.context.noteDues(keys, dues);
-    const refusal = refusalOf(mark);
+    const refusal = refusalOf(status);
     if (refusal) throw refusal;
     return job;
   }
@@ -157,8 +157,8 @@ function release(id: string, holder: string): Report {
 }
 
 /** The error that a report's answer stands for, if it is one. */
-export function refusalOf(mark: string | undefined): CorralError | undefined {
-  switch (mark) {
+export function refusalOf(status: string | undefined): CorralError | undefined {
+  switch (status) {
     case REFUSED.gone:
       return noSuchJob();
     case REFUSED.lost:

@@ -13,7 +13,7 @@ import { DEFAULTS, MAX_CALL_BYTES, MAX_LOG_LINE_LENGTH, RETRY_MS } from "../limi
 import type { QueueKeys } from "../store/keys.js";
 import { decodeOptions } from "../store/record.js";
 import { REFUSED, type Report } from "../store/report.js";
-import { MARK } from "../store/run.js";
+import { RUN_STATUS } from "../store/run.js";
 import type { ActiveJob } from "./active-job.js";
 import { Delivery, type DeliveryOwner } from "./delivery.js";
 import { type Ending, failure } from "./ending.js";
@@ -32,6 +32,7 @@ export interface WorkOptions {
 
 /** Each is emitted after Redis has answered. */
 export interface WorkerEvents<Data, Result> {
+  /** The result is stored. */
   completed: [job: ActiveJob<Data>, result: Result];
   /** An attempt failed. */
   failed: [job: ActiveJob<Data>, error: unknown];
@@ -214,7 +215,7 @@ export class QueueWorker<Data = unknown, Result = unknown> extends EventEmitter<
       });
       this.isFailing = false;
       reporting.forEach((delivery, index) => {
-        this.settle(delivery, reports[index] as Report, reply.marks[index]);
+        this.settle(delivery, reports[index] as Report, reply.statuses[index]);
       });
       if (this.closing) await leases.giveBack(keys, reply);
       else this.startAll(reply, cancelsBefore !== this.cancels.count);
@@ -281,27 +282,27 @@ export class QueueWorker<Data = unknown, Result = unknown> extends EventEmitter<
     if (kind === "fail" || kind === "bury") markFailed(span, outcome);
   }
 
-  private settle(delivery: Delivery, sent: Report, mark: string | undefined): void {
+  private settle(delivery: Delivery, sent: Report, status: string | undefined): void {
     const { ending } = delivery;
     delivery.noteHeard(sent);
     // A renewal that was overtaken by the ending says nothing about it.
-    if (delivery.isSettled || (sent.kind === "renew" && (ending || mark === MARK.active))) return;
-    if (mark === REFUSED.cancelled && !ending) delivery.interrupt(jobCancelled());
-    else if (mark === REFUSED.tooManySteps) {
-      delivery.ending = failure("bury", refusalOf(mark));
+    if (delivery.isSettled || (sent.kind === "renew" && (ending || status === RUN_STATUS.active))) return;
+    if (status === REFUSED.cancelled && !ending) delivery.interrupt(jobCancelled());
+    else if (status === REFUSED.tooManySteps) {
+      delivery.ending = failure("bury", refusalOf(status));
       this.report(delivery);
-    } else this.finish(delivery, mark);
+    } else this.finish(delivery, status);
   }
 
-  private finish(delivery: Delivery, mark: string | undefined): void {
+  private finish(delivery: Delivery, status: string | undefined): void {
     const { job, ending } = delivery;
     delivery.isSettled = true;
-    if (mark === MARK.completed) this.tell("completed", job, ending?.outcome);
-    else if (mark === MARK.failed || mark === MARK.failedForGood) {
+    if (status === RUN_STATUS.completed) this.tell("completed", job, ending?.outcome);
+    else if (status === RUN_STATUS.failed || status === RUN_STATUS.failedForGood) {
       this.tell("failed", job, ending?.outcome);
-      if (mark === MARK.failedForGood) this.tell("dead", job, ending?.outcome);
-    } else if (mark === MARK.released) this.tell("released", job);
-    else if (mark === REFUSED.cancelled) this.tell("cancelled", job);
+      if (status === RUN_STATUS.failedForGood) this.tell("dead", job, ending?.outcome);
+    } else if (status === RUN_STATUS.released) this.tell("released", job);
+    else if (status === REFUSED.cancelled) this.tell("cancelled", job);
     else {
       if (!ending) delivery.abort(leaseLost());
       this.tell("lost", job);
