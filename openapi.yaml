@@ -9159,16 +9159,16 @@ components:
           minimum: 0
           maximum: 86400000
         maxBackoffMs:
+          description: The longest wait after a failure
           anyOf:
-            - description: The longest wait after a failure
-              type: integer
+            - type: integer
               minimum: 0
               maximum: 86400000
             - type: "null"
         timeoutMs:
+          description: How long one attempt may run. No `extend` passes it. No limit by default
           anyOf:
-            - description: How long one attempt may run. No `extend` passes it. No limit by default
-              type: integer
+            - type: integer
               minimum: 1
               maximum: 86400000
             - type: "null"
@@ -9255,16 +9255,16 @@ components:
           minimum: 0
           maximum: 86400000
         maxBackoffMs:
+          description: The longest wait after a failure
           anyOf:
-            - description: The longest wait after a failure
-              type: integer
+            - type: integer
               minimum: 0
               maximum: 86400000
             - type: "null"
         timeoutMs:
+          description: How long one attempt may run. No `extend` passes it. No limit by default
           anyOf:
-            - description: How long one attempt may run. No `extend` passes it. No limit by default
-              type: integer
+            - type: integer
               minimum: 1
               maximum: 86400000
             - type: "null"
@@ -9634,16 +9634,16 @@ components:
           minimum: 0
           maximum: 86400000
         maxBackoffMs:
+          description: The longest wait after a failure
           anyOf:
-            - description: The longest wait after a failure
-              type: integer
+            - type: integer
               minimum: 0
               maximum: 86400000
             - type: "null"
         timeoutMs:
+          description: How long one attempt may run. No `extend` passes it. No limit by default
           anyOf:
-            - description: How long one attempt may run. No `extend` passes it. No limit by default
-              type: integer
+            - type: integer
               minimum: 1
               maximum: 86400000
             - type: "null"
@@ -9704,16 +9704,16 @@ components:
           minimum: 0
           maximum: 86400000
         maxBackoffMs:
+          description: The longest wait after a failure
           anyOf:
-            - description: The longest wait after a failure
-              type: integer
+            - type: integer
               minimum: 0
               maximum: 86400000
             - type: "null"
         timeoutMs:
+          description: How long one attempt may run. No `extend` passes it. No limit by default
           anyOf:
-            - description: How long one attempt may run. No `extend` passes it. No limit by default
-              type: integer
+            - type: integer
               minimum: 1
               maximum: 86400000
             - type: "null"

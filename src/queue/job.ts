@@ -30,9 +30,9 @@ export interface JobOptions {
   /** The wait after the first failure. Default 1,000. */
   backoffMs?: number;
   /** The longest wait after a failure. */
-  maxBackoffMs?: number | null;
+  maxBackoffMs?: number;
   /** How long a handler may run before its signal aborts and the attempt fails. No limit by default. */
-  timeoutMs?: number | null;
+  timeoutMs?: number;
 }
 
 /** When a job may start. Give one of the two. */

@@ -3,9 +3,14 @@ import { BACKOFFS, JOB_STATES } from "../../../src/queue/job.js";
 import { RANGES } from "../../../src/queue/limits.js";
 import { AnyJson, Instant, Name } from "../../http/schemas.js";
 
-/** An optional whole number, within the range that the library gives it. */
+/** A whole number, within the range that the library gives it. */
+function within(name: keyof typeof RANGES) {
+  return z.int().min(RANGES[name][0]).max(RANGES[name][1]);
+}
+
+/** The same, optional. */
 export function ranged(name: keyof typeof RANGES, description: string) {
-  return z.int().min(RANGES[name][0]).max(RANGES[name][1]).optional().meta({ description });
+  return within(name).optional().meta({ description });
 }
 
 export const QueuePath = z.object({ name: Name });
@@ -17,8 +22,8 @@ const Backoff = z.enum(BACKOFFS);
 
 export const JobRateLimit = z
   .strictObject({
-    limit: z.int().min(RANGES.limit[0]).max(RANGES.limit[1]),
-    windowMs: z.int().min(RANGES.windowMs[0]).max(RANGES.windowMs[1]),
+    limit: within("limit"),
+    windowMs: within("windowMs"),
   })
   .meta({
     id: "JobRateLimit",
@@ -41,11 +46,11 @@ export const jobOptionFields = {
     description: "`exponential`, the default, doubles the wait with each failure",
   }),
   backoffMs: ranged("backoffMs", "The wait after the first failure. Default 1,000"),
-  maxBackoffMs: ranged("maxBackoffMs", "The longest wait after a failure").nullable(),
-  timeoutMs: ranged(
-    "timeoutMs",
+  maxBackoffMs: unsettable(within("maxBackoffMs"), "The longest wait after a failure"),
+  timeoutMs: unsettable(
+    within("timeoutMs"),
     "How long one attempt may run. No `extend` passes it. No limit by default",
-  ).nullable(),
+  ),
 };
 
 export const jobStartFields = {
