@@ -122,7 +122,7 @@ export const reportAndReserve = script<
   end
   return {
     commit(queue), statuses, sleepMs, request.holder, request.lastChanceId or false,
-    started.ids, started.records, started.earlierRuns,
+    started.ids, started.records, started.hasEarlierRuns and started.earlierRuns,
   }
 `,
   {

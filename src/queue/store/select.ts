@@ -173,7 +173,7 @@ local function startJobs(queue, ids, request, started)
       if isBulk and not runs[i] and not known[id] then
         bulkCount = bulkCount + 1
         bulkIds[bulkCount], bulkRecords[bulkCount] = id, record
-      else earlierRun = seldom().startJob(queue, id, record, runs[i], request) end
+      else earlierRun, started.hasEarlierRuns = seldom().startJob(queue, id, record, runs[i], request), true end
       count, bytes = count + 1, bytes + #record
       started.ids[count], started.records[count], started.earlierRuns[count] = id, record, earlierRun
     end

@@ -31,7 +31,7 @@ export class Delivery implements JobHost {
   isQueuedToReport = false;
   /** Redis has recorded the ending, or has refused the lease. */
   isSettled = false;
-  /** Only while OpenTelemetry records. */
+  /** Kept so that a sleep, whose handler never returns, can end it. */
   span: Span | undefined;
   /** How it ends, once a handler that was told to stop has done so. */
   private interruption: Ending | undefined;

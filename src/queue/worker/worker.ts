@@ -1,7 +1,7 @@
 import { AsyncResource } from "node:async_hooks";
 import { EventEmitter } from "node:events";
 import { setImmediate } from "node:timers";
-import type { Span } from "@opentelemetry/api";
+import { isSpanContextValid } from "@opentelemetry/api";
 import { Wakeup } from "../../redis/wakeup.js";
 import { checkInteger, checkOptionNames, HOUR_MS, SECOND_MS } from "../../support/checks.js";
 import { withDeadline } from "../../support/deadline.js";
@@ -251,6 +251,8 @@ export class QueueWorker<Data = unknown, Result = unknown> extends EventEmitter<
     { ids, records, earlierRuns, holder, lastChanceId }: Leased,
     mayBeCancelled: boolean,
   ): void {
+    // An SDK may be registered at any time, so the first job of each call looks for one.
+    let isTraced = true;
     ids.forEach((id, index) => {
       const record = records[index] as string;
       const parts = { id, record, options: decodeOptions(record), earlierRun: earlierRuns[index] };
@@ -258,28 +260,36 @@ export class QueueWorker<Data = unknown, Result = unknown> extends EventEmitter<
       if (id === lastChanceId) this.lastChance = delivery;
       this.running.add(delivery);
       if (mayBeCancelled) this.report(delivery);
-      const details = { kind: "consumer" } as const;
-      void inSpanContinuing(parts.options.traceparent, `process ${this.owner.keys.name}`, details, (span) =>
-        this.run(delivery, span),
-      );
+      if (isTraced || parts.options.traceparent) isTraced = this.runInSpan(delivery);
+      else void this.runner.run(delivery).then((ending) => delivery.end(ending));
     });
   }
 
-  private async run(delivery: Delivery, span: Span): Promise<void> {
-    if (span.isRecording()) {
-      const { id, name, attempts } = delivery.job;
-      delivery.span = span.setAttributes({
-        "messaging.system": "corral",
-        "messaging.operation.type": "process",
-        "messaging.destination.name": this.owner.keys.name,
-        "messaging.message.id": id,
-        "corral.job.name": name ?? undefined,
-        "corral.job.attempt": attempts,
-      });
-    }
-    delivery.end(await this.runner.run(delivery));
-    const { kind, outcome } = delivery.ending as Ending;
-    if (kind === "fail" || kind === "bury") markFailed(span, outcome);
+  /** Gives whether there was a span, and not only the stand-in of a process without an SDK. */
+  private runInSpan(delivery: Delivery): boolean {
+    const queue = this.owner.keys.name;
+    const { id, name, attempts } = delivery.job;
+    let hasSpan = false;
+    void inSpanContinuing(
+      delivery.parts.options.traceparent,
+      `process ${queue}`,
+      { kind: "consumer" },
+      async (span) => {
+        hasSpan = isSpanContextValid(span.spanContext());
+        delivery.span = span.setAttributes({
+          "messaging.system": "corral",
+          "messaging.operation.type": "process",
+          "messaging.destination.name": queue,
+          "messaging.message.id": id,
+          "corral.job.name": name ?? undefined,
+          "corral.job.attempt": attempts,
+        });
+        delivery.end(await this.runner.run(delivery));
+        const { kind, outcome } = delivery.ending as Ending;
+        if (kind === "fail" || kind === "bury") markFailed(span, outcome);
+      },
+    );
+    return hasSpan;
   }
 
   private settle(delivery: Delivery, sent: Report, status: string | undefined): void {
