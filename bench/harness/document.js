@@ -26,7 +26,7 @@ export function publish(name, result) {
   ];
   writeFileSync(PAGE, blocks.reduce(withBlock, readFileSync(PAGE, "utf8")));
   mkdirSync(new URL(".", CHART), { recursive: true });
-  writeFileSync(CHART, drawChart(goals.filter((goal) => "atLeast" in goal)));
+  writeFileSync(CHART, drawChart(goals.filter((goal) => "atLeast" in goal && goal.peer)));
 }
 
 function withBlock(page, [name, text]) {

@@ -22,7 +22,8 @@ const threeDigits = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3
 /** Two decimals, rounded away from the goal, so that a near miss never reads as the goal itself. */
 export function measuredText(goal) {
   const round = "atLeast" in goal ? Math.floor : Math.ceil;
-  return `${(round(goal.value * 100) / 100).toFixed(2)}${goal.unit}`;
+  const number = goal.value >= 1_000 ? String(round(goal.value)) : (round(goal.value * 100) / 100).toFixed(2);
+  return number + goal.unit;
 }
 
 export function goalsTable(goals) {
