@@ -1,4 +1,4 @@
-import { checkChoice, checkInteger, checkOptionNames } from "../support/checks.js";
+import { checkChoice, checkFlag, checkInteger, checkOptionNames } from "../support/checks.js";
 import { CorralError, invalidInput } from "../support/errors.js";
 import { EVICTION_POLICIES, type EvictionPolicy, evicts, formatBytes, stateAtRisk } from "./policies.js";
 import { holdsState, isAway, mastersOf, nameOf, refusalOf, type Survey } from "./survey.js";
@@ -35,7 +35,7 @@ export function checkChange(change: EvictionChange): void {
   if (policy !== undefined) checkChoice("policy", policy, EVICTION_POLICIES);
   if (maxMemoryBytes !== undefined)
     checkInteger("maxMemoryBytes", maxMemoryBytes, 0, Number.MAX_SAFE_INTEGER);
-  if (typeof force !== "boolean") throw invalidInput("force", "must be true or false");
+  checkFlag("force", force);
 }
 
 /** Throws EVICTION_RISK, with every way in which the change could lose data. */

@@ -1,7 +1,7 @@
 import type { NextFunction, Request, Response } from "express";
 import type { Limiter, RateLimitAttempt, RateLimitDecision } from "../index.js";
 import { MAX_QUOTA } from "../rate-limit/definition.js";
-import { checkInteger, checkName, checkOptionNames } from "../support/checks.js";
+import { checkFlag, checkInteger, checkName, checkOptionNames } from "../support/checks.js";
 import { CorralError, invalidInput, isRedisOutage } from "../support/errors.js";
 import type { FromRequest, Middleware, OnLimited } from "./middleware.js";
 import { sendProblem } from "./problems.js";
@@ -110,7 +110,7 @@ function limiting(limiter: Limiter | FromRequest<Limiter>, options: LimitAttempt
     if (value && typeof value !== "function") throw invalidInput(name, "must be a function of the request");
   }
   checkInteger("ipv6Subnet", ipv6Subnet, 1, 128);
-  if (typeof legacyHeaders !== "boolean") throw invalidInput("legacyHeaders", "must be true or false");
+  checkFlag("legacyHeaders", legacyHeaders);
 
   async function decide(req: Request, res: Response): Promise<RateLimitDecision> {
     const chosen = typeof limiter === "function" ? checkLimiter(await limiter(req, res)) : limiter;

@@ -8,7 +8,7 @@ import {
   type Subscription,
 } from "../redis/stream/index.js";
 import type { EntryListener, Reader, ReaderOptions } from "../redis/stream/subscription.js";
-import { checkName, checkOptionNames, warnOfUnknownOptions } from "../support/checks.js";
+import { checkFlag, checkName, checkOptionNames, warnOfUnknownOptions } from "../support/checks.js";
 import { invalidInput } from "../support/errors.js";
 import { checkIdempotencyKey, fingerprint, idempotencyMismatch } from "../support/idempotency.js";
 import { toJson } from "../support/json.js";
@@ -62,7 +62,7 @@ export class Notifications {
   ): Promise<{ id: string | null }> {
     checkOptionNames(options, ["idempotencyKey", "liveOnly"]);
     const { liveOnly = false } = options;
-    if (typeof liveOnly !== "boolean") throw invalidInput("liveOnly", "must be true or false");
+    checkFlag("liveOnly", liveOnly);
     const address = this.keysOf(channel);
     const json = toJson("data", data);
     const key = checkIdempotencyKey(options.idempotencyKey);

@@ -1,6 +1,6 @@
-import { checkChoice, checkOptionNames } from "../support/checks.js";
+import { checkChoice, checkFlag, checkOptionNames } from "../support/checks.js";
 import { CorralError } from "../support/errors.js";
-import { checkFlag, checkRange } from "./options.js";
+import { checkRange } from "./options.js";
 
 /** Thrown by a handler, it makes the job dead at once, whatever attempts are left. */
 export class PermanentJobError extends Error {

@@ -1,8 +1,8 @@
-import { checkName, checkOptionNames } from "../support/checks.js";
+import { checkFlag, checkName, checkOptionNames } from "../support/checks.js";
 import { decodeCursor, type Page, type PageOptions, pageSize, toPage } from "../support/page.js";
 import type { QueueContext } from "./context.js";
 import type { JobRateLimit } from "./job.js";
-import { checkFlag, checkRange, checkRateLimit } from "./options.js";
+import { checkRange, checkRateLimit } from "./options.js";
 import { configureGroup, readGroups } from "./store/admin.js";
 import { iso } from "./store/describe.js";
 import type { StoredGroup } from "./store/groups.js";

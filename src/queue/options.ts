@@ -40,11 +40,6 @@ export function option<Fallback>(name: keyof typeof RANGES, value: unknown, fall
   return value === undefined ? fallback : checkRange(name, value, path);
 }
 
-export function checkFlag(field: string, value: unknown): boolean {
-  if (typeof value !== "boolean") throw invalidInput(field, "must be true or false");
-  return value;
-}
-
 export function checkRateLimit(field: string, rate: JobRateLimit): JobRateLimit {
   if (typeof rate !== "object") throw invalidInput(field, "must be {limit, windowMs} or null");
   const path = `${field}.`;

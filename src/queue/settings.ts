@@ -1,8 +1,8 @@
 // A queue's settings and status, to and from the hash `meta`.
-import { checkOptionNames } from "../support/checks.js";
+import { checkFlag, checkOptionNames } from "../support/checks.js";
 import type { JobRateLimit, JobState } from "./job.js";
 import { DEFAULTS, type RANGES } from "./limits.js";
-import { checkFlag, checkRange, checkRateLimit } from "./options.js";
+import { checkRange, checkRateLimit } from "./options.js";
 import type { StoredStatus } from "./store/admin.js";
 import { iso } from "./store/describe.js";
 

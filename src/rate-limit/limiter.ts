@@ -1,7 +1,7 @@
 import type { Connection } from "../redis/connection.js";
 import type { ModuleContext } from "../redis/context.js";
 import { scanKeys, startingWith } from "../redis/scan.js";
-import { checkInteger, checkName, checkOptionNames, DAY_MS, YEAR_MS } from "../support/checks.js";
+import { checkFlag, checkInteger, checkName, checkOptionNames, DAY_MS, YEAR_MS } from "../support/checks.js";
 import { CorralError, type ErrorListener, invalidInput } from "../support/errors.js";
 import { Attempts } from "./attempts.js";
 import { Counters, newRequest, notDefined, type Observer } from "./counters.js";
@@ -106,7 +106,7 @@ export class Limiter {
   /** An attempt's `succeed` or `fail`, by its id, from any process. Only the first outcome counts. */
   async finishAttempt(subject: string, id: string, outcome: { succeeded: boolean }): Promise<void> {
     checkOptionNames(outcome, ["succeeded"]);
-    if (typeof outcome.succeeded !== "boolean") throw invalidInput("succeeded", "must be true or false");
+    checkFlag("succeeded", outcome.succeeded);
     await this.attempts.finish(subject, checkName("id", id), outcome.succeeded);
   }
 

@@ -32,6 +32,11 @@ export function checkInteger(field: string, value: unknown, min: number, max: nu
   return value;
 }
 
+export function checkFlag(field: string, value: unknown): boolean {
+  if (typeof value !== "boolean") throw invalidInput(field, "must be true or false");
+  return value;
+}
+
 export function checkChoice<Choice extends string>(
   field: string,
   value: unknown,

@@ -1,9 +1,8 @@
 import type { RedisTarget } from "../../redis/client.js";
 import { Connection } from "../../redis/connection.js";
-import { checkName, checkOptionNames, checkTimeZone } from "../../support/checks.js";
+import { checkFlag, checkName, checkOptionNames, checkTimeZone } from "../../support/checks.js";
 import { CorralError } from "../../support/errors.js";
 import type { QueueContext } from "../context.js";
-import { checkFlag } from "../options.js";
 import type { Queue } from "../queue.js";
 import { JobMover } from "./jobs.js";
 import { type BullMQImportResult, Report } from "./report.js";

@@ -1,4 +1,4 @@
-import { checkName, checkOptionNames } from "../../support/checks.js";
+import { checkFlag, checkName, checkOptionNames } from "../../support/checks.js";
 import { CorralError } from "../../support/errors.js";
 import { keepDigits } from "../../support/exact-numbers.js";
 import { decodeCursor, encodeCursor, type Page, type PageOptions, pageSize } from "../../support/page.js";
@@ -6,7 +6,7 @@ import type { QueueContext } from "../context.js";
 import type { DueTimers } from "../due-timers.js";
 import type { Job, JobOptions } from "../job.js";
 import { MAX_SCHEDULES } from "../limits.js";
-import { checkFlag, checkOptions, dataToJson, JOB_OPTIONS } from "../options.js";
+import { checkOptions, dataToJson, JOB_OPTIONS } from "../options.js";
 import { readClock } from "../store/admin.js";
 import { iso } from "../store/describe.js";
 import type { QueueKeys } from "../store/keys.js";

@@ -37,7 +37,7 @@ local function handOver(queue, handover, dueAt)
 end`,
 );
 
-export const pendingChildrenOf = lua(
+const pendingChildrenOf = lua(
   [optionsOf],
   `
 local function pendingChildrenOf(queue, job)

@@ -1,4 +1,4 @@
-import { checkChoice, checkList, warnOfUnknownOptions } from "../../support/checks.js";
+import { checkChoice, checkFlag, checkList, warnOfUnknownOptions } from "../../support/checks.js";
 import { invalidInput } from "../../support/errors.js";
 import { type PageOptions, pageSize } from "../../support/page.js";
 import { checkPrice, toUnits } from "../price.js";
@@ -46,8 +46,7 @@ export interface Filters {
 export function checkFilters(query: ProductQuery): Filters {
   warnOfUnknownOptions("catalog.list", query, OPTIONS);
   const { category, tag, minPrice, maxPrice, inStock } = query;
-  if (inStock !== undefined && typeof inStock !== "boolean")
-    throw invalidInput("inStock", "must be true or false");
+  if (inStock !== undefined) checkFlag("inStock", inStock);
   const filters = {
     category: category === undefined ? undefined : categoryKey(checkText("category", category)),
     tag: tag === undefined ? undefined : checkText("tag", tag),

@@ -1,6 +1,6 @@
 import iconv from "iconv-lite";
-import { checkChoice, checkName, checkOptionNames } from "../../support/checks.js";
-import { CorralError, invalidInput } from "../../support/errors.js";
+import { checkChoice, checkFlag, checkName, checkOptionNames } from "../../support/checks.js";
+import { CorralError } from "../../support/errors.js";
 
 /** The product fields that a file can hold, in the order that an export writes them. */
 export const FIELDS = ["sku", "name", "price", "category", "stock", "tags", "description"] as const;
@@ -85,7 +85,7 @@ export function checkOptions(options: ImportOptions): void {
   if (delimiter !== undefined) checkChoice("delimiter", delimiter, DELIMITERS);
   if (decimal !== undefined) checkChoice("decimal", decimal, DECIMAL_MARKS);
   for (const flag of ["skipInvalid", "dryRun"] as const) {
-    if (typeof (options[flag] ?? false) !== "boolean") throw invalidInput(flag, "must be true or false");
+    checkFlag(flag, options[flag] ?? false);
   }
   if (charset !== undefined && !iconv.encodingExists(charset)) {
     throw new CorralError(
