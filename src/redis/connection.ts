@@ -369,5 +369,9 @@ function commandFor({ what, args, binary }: Request, server: Server): Command {
   const isCached = server.programs.has(what);
   if (!isCached) server.programs.add(what);
   args[0] = isCached ? what.sha : what.source;
-  return new Command(isCached ? "evalsha" : "eval", args, options);
+  // The constructor would flatten the arguments, which takes longer than writing them out.
+  const command = new Command(isCached ? "evalsha" : "eval", [], options);
+  command.args = args;
+  command.stringifyArguments();
+  return command;
 }

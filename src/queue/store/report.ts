@@ -49,6 +49,29 @@ export interface ReportDetails {
   endingFollows?: true;
 }
 
+/**
+ * JSON: `[ids, [count, holder, kind, value, details, ...]]`. Neighbours that say the same are counted and written
+ * once, since parsing each would take a tenth of Redis's time for a job.
+ */
+export function encodeReports(reports: readonly Report[]): string {
+  const ids: string[] = [];
+  const words: unknown[] = [];
+  let before: Report | undefined;
+  for (const report of reports) {
+    const { id, holder, kind, value, details } = report;
+    ids.push(id);
+    const isSame =
+      before?.holder === holder &&
+      before.kind === kind &&
+      before.value === value &&
+      before.details === details;
+    if (isSame) (words[words.length - 5] as number)++;
+    else words.push(1, holder, kind, value, details ?? false);
+    before = report;
+  }
+  return JSON.stringify([ids, words]);
+}
+
 /** A report is answered with the job's new status, or with one of these. */
 export const REFUSED = { lost: "-", gone: "?", cancelled: "x", timedOut: "t", tooManySteps: "+" } as const;
 

@@ -6,16 +6,12 @@ import { commit, type Dues, flush } from "./commit.js";
 import { describe, type StoredJob } from "./describe.js";
 import { findJob, jobWithRun } from "./jobs.js";
 import { WORKING_KEYS } from "./keys.js";
-import type { StoredHistory } from "./notes.js";
 import { whole } from "./queue-state.js";
 import { applyReport } from "./report.js";
 import { RUN_STATUS, readHolder, readRun, writeFirstRun, writeHolder } from "./run.js";
-import { roomToStart, takeJobs } from "./select.js";
+import { roomToStart, type StartedJobs, takeJobs } from "./select.js";
 import { flushAndTrim, sweep } from "./sweep.js";
 import { openTiedQueue } from "./ties.js";
-
-/** A job that has run before brings its run and its history. */
-export type EarlierRun = [run: string, history: StoredHistory | null];
 
 /** How long a consumer that found too little may sleep, if no hint comes. */
 const sleepMsOf = lua(
@@ -45,32 +41,62 @@ local function keepAsSkipList(set)
 end`,
 );
 
-/** `words` has the holder, kind, value and details of each report. Gives the statuses. */
-const applyReports = lua(
-  [mayMoveInBulk, writeFirstRun, allToCompleted, seldom(applyReport), seldom(jobWithRun)],
+/** EXISTS counts a key as often as it is named, so one command tells of three. */
+const whichAreEmpty = lua(
+  [],
   `
-local function applyReports(queue, ids, words)
-  local runs, statuses = redis.call('HMGET', queue.keys.runs, unpack(ids)), {}
-  local count, completed, holders, results, lastHolder, firstRun = 0, {}, {}, {}, nil, nil
-  for i = 1, mayMoveInBulk(queue) and #ids or 0 do
-    local holder = words[4 * i - 3]
-    if holder ~= lastHolder then lastHolder, firstRun = holder, writeFirstRun('${RUN_STATUS.active}', holder, '') end
-    if runs[i] == firstRun and words[4 * i - 2] == 'complete' and not words[4 * i] then
-      count = count + 1
-      statuses[i], completed[count], holders[count], results[count] = '${RUN_STATUS.completed}', ids[i], holder, words[4 * i - 1]
+local function whichAreEmpty(first, second, third)
+  local sum = redis.call('EXISTS', first, second, second, third, third, third, third)
+  return sum % 2 == 0, sum % 4 < 2, sum < 4
+end`,
+);
+
+/** `applyReports` for those that did not move in bulk. The others' runs are `true`. */
+const applyEach = lua(
+  [applyReport, jobWithRun],
+  `
+local function applyEach(queue, ids, runs, words)
+  local statuses = {}
+  for at = 1, #words, 5 do
+    for i = #statuses + 1, #statuses + words[at] do
+      statuses[i] = runs[i] == true and '${RUN_STATUS.completed}'
+        or applyReport(queue, jobWithRun(queue, ids[i], runs[i]), unpack(words, at + 1, at + 4))
     end
-  end
-  if count > 0 then allToCompleted(queue, completed, holders, results) end
-  for i = 1, count < #ids and #ids or 0 do
-    statuses[i] = statuses[i] or seldom().applyReport(queue, seldom().jobWithRun(queue, ids[i], runs[i]), unpack(words, 4 * i - 3, 4 * i))
   end
   return table.concat(statuses)
 end`,
 );
 
+/** Gives the statuses. */
+const applyReports = lua(
+  [mayMoveInBulk, writeFirstRun, allToCompleted, seldom(applyEach)],
+  `
+local function applyReports(queue, ids, words)
+  local runs = redis.call('HMGET', queue.keys.runs, unpack(ids))
+  local last, count, completed, lastRuns = 0, 0, {}, {}
+  for at = 1, mayMoveInBulk(queue) and #words or 0, 5 do
+    local first, holder, kind, result, details = last + 1, words[at + 1], words[at + 2], words[at + 3], words[at + 4]
+    last = last + words[at]
+    if kind == 'complete' and not details then
+      local before = writeFirstRun('${RUN_STATUS.active}', holder, '')
+      local after = writeFirstRun('${RUN_STATUS.completed}', holder, result)
+      for i = first, last do
+        if runs[i] == before then
+          count = count + 1
+          runs[i], completed[count], lastRuns[2 * count - 1], lastRuns[2 * count] = true, ids[i], ids[i], after
+        end
+      end
+    end
+  end
+  if count > 0 then allToCompleted(queue, completed, lastRuns) end
+  if count < #ids then return seldom().applyEach(queue, ids, runs, words) end
+  return string.rep('${RUN_STATUS.completed}', count)
+end`,
+);
+
 /**
- * Applies a consumer's reports, then leases it up to `count` jobs. `reports` is JSON:
- * `[ids, [holder, kind, value, details, ...]]`. `sleepMs` is null unless asking again would bring no more.
+ * Applies a consumer's reports, then leases it up to `count` jobs. `reports` comes from `encodeReports`.
+ * `sleepMs` is null unless asking again would bring no more.
  */
 export const reportAndReserve = script<
   [
@@ -88,42 +114,42 @@ export const reportAndReserve = script<
     sleepMs?: number | null,
     holder?: string,
     lastChanceId?: string | null,
-    ids?: string[],
-    records?: string[],
-    earlierRuns?: (EarlierRun | null)[],
+    ...started: StartedJobs[],
   ]
 >(
   `#!lua flags=allow-oom
-  local queue, count, secret, leaseMs = openTiedQueue(keys, ARGV[1]), tonumber(ARGV[3]), ARGV[4], tonumber(ARGV[5])
-  local lastChances, sleeps = tonumber(ARGV[6]), ARGV[7] == '1'
+  local channelRoot, reports, count, secret, leaseMs, lastChances, sleeps = unpack(ARGV)
+  local queue = openTiedQueue(keys, channelRoot)
 
   -- Reports go before the sweep, so a worker that is back from an outage keeps its leases.
-  local statuses, reported, words = '', unpack(cjson.decode(ARGV[2]))
+  local statuses, reported, words = '', unpack(cjson.decode(reports))
   if #reported > 0 then
     statuses = applyReports(queue, reported, words)
     flushAndTrim(queue)
   end
-  if count == 0 then return {commit(queue), statuses} end
+  if count == '0' then return {commit(queue), statuses} end
 
-  local isBehind = sweep(queue)
+  local hasNoActive, hasNoDelayed, hadNoRanked = whichAreEmpty(keys.active, keys.delayed, keys.ranked)
+  local isBehind = sweep(queue, hasNoActive, hasNoDelayed)
   flushAndTrim(queue)
   local request = {
-    count = count, lastChances = lastChances, holder = writeHolder(secret, leaseMs), leaseEnd = whole(now() + leaseMs),
+    count = tonumber(count), lastChances = tonumber(lastChances), passedOver = 0,
+    holder = writeHolder(secret, queue.nowText, leaseMs), leaseEnd = whole(now() + leaseMs),
+    -- The sweep may have put a job there.
+    hasRanked = not hadNoRanked or next(queue.jobs) and redis.call('EXISTS', keys.ranked) == 1,
   }
-  local started, ranOut = takeJobs(queue, request)
+  local started, startedCount, ranOut = takeJobs(queue, request)
   flush(queue)
-  if #started.ids >= 16 then keepAsSkipList(keys.active) end
+  if startedCount >= 16 then keepAsSkipList(keys.active) end
 
   local sleepMs = false
   if ranOut then
     -- What this caller could not take, no other can, but for a job on its last chance.
     if request.lastChances > 0 then queue.hasWork = false end
-    queue.callerSleeps, sleepMs = sleeps, isBehind and 0 or sleeps and sleepMsOf(queue) or ${SLOW_POLL_MS}
+    queue.callerSleeps = sleeps == '1'
+    sleepMs = isBehind and 0 or queue.callerSleeps and sleepMsOf(queue) or ${SLOW_POLL_MS}
   end
-  return {
-    commit(queue), statuses, sleepMs, request.holder, request.lastChanceId or false,
-    started.ids, started.records, started.hasEarlierRuns and started.earlierRuns,
-  }
+  return {commit(queue), statuses, sleepMs, request.holder, request.lastChanceId or false, unpack(started)}
 `,
   {
     keys: WORKING_KEYS,
@@ -131,6 +157,7 @@ export const reportAndReserve = script<
       openTiedQueue,
       applyReports,
       flushAndTrim,
+      whichAreEmpty,
       sweep,
       takeJobs,
       writeHolder,

@@ -111,10 +111,16 @@ export const writeFirstRun = lua(
 local function writeFirstRun(status, holder, outcome) return status .. ' 1 ' .. holder .. '\\n\\n' .. outcome end`,
 );
 
+export const outcomeOfFirstRun = lua(
+  [],
+  `\nlocal function outcomeOfFirstRun(run) return run:sub(run:find('\\n', 1, true) + 2) end`,
+);
+
+/** All three are text. */
 export const writeHolder = lua(
   [],
   `
-local function writeHolder(secret, leaseMs) return string.format('%s_%d_%d', secret, now(), leaseMs) end`,
+local function writeHolder(secret, startedAt, leaseMs) return secret .. '_' .. startedAt .. '_' .. leaseMs end`,
 );
 
 export const readHolder = lua(

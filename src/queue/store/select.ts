@@ -7,11 +7,17 @@ import { allToActive, mayMoveInBulk } from "./bulk.js";
 import { flush, LAST_CHANCE_SCORE } from "./commit.js";
 import { firstInGroup, nextStartOf, nextTurn, readGroups, touchGroup } from "./groups.js";
 import { jobWithRun } from "./jobs.js";
-import { readHistory } from "./notes.js";
+import { readHistory, type StoredHistory } from "./notes.js";
 import { emit, isSpent, setMeta, whole, write } from "./queue-state.js";
 import { countStarts, recentStarts, startsLeft } from "./rate.js";
 import { writeRun } from "./run.js";
 import { toActive } from "./transitions.js";
+
+/** A job that has run before brings its run and its history. */
+export type EarlierRun = [run: string, history: StoredHistory | null];
+
+/** Spaces separate the ids: one text costs less to send and to parse than many. */
+export type StartedJobs = [ids: string, records: string[], earlierRuns?: (EarlierRun | null)[]];
 
 /** Data and steps at their limits, and a little for the rest. */
 const MAX_JOB_BYTES = 2.25 * MAX_JSON_BYTES;
@@ -94,7 +100,7 @@ local function popFromGroup(queue, name, group, request)
     request.lastChances, request.lastChanceId = request.lastChances - 1, id
   end
   write(queue, 'ZREM', queue.keys.groupLines, member)
-  group.turn, request.groupOf[id] = nextTurn(queue), name
+  group.turn, queue.groupOfTaken[id] = nextTurn(queue), name
   return id
 end`,
 );
@@ -159,55 +165,69 @@ local function startJob(queue, id, record, run, request)
 end`,
 );
 
-const startJobs = lua(
-  [mayMoveInBulk, allToActive, seldom(startJob)],
+/** `startJobs` for those that cannot all move in bulk. */
+const startEach = lua(
+  [mayMoveInBulk, allToActive, startJob],
   `
-local function startJobs(queue, ids, request, started)
-  local keys, count, isBulk, bulkIds, bulkRecords = queue.keys, #started.ids, mayMoveInBulk(queue), {}, {}
-  local records, runs = redis.call('HMGET', keys.jobs, unpack(ids)), redis.call('HMGET', keys.runs, unpack(ids))
-  local bulkCount, known, bytes = 0, queue.jobs, 0
-  for i = 1, #ids do
-    local id, record, earlierRun = ids[i], records[i], false
+local function startEach(queue, ids, records, runs, request)
+  local started, earlierRuns, fresh, freshRecords, isBulk = {}, {}, {}, {}, mayMoveInBulk(queue)
+  for i, id in ipairs(ids) do
+    local record, count = records[i], #started + 1
     -- An earlier release removes a job and leaves it in its group's line.
     if record then
-      if isBulk and not runs[i] and not known[id] then
-        bulkCount = bulkCount + 1
-        bulkIds[bulkCount], bulkRecords[bulkCount] = id, record
-      else earlierRun, started.hasEarlierRuns = seldom().startJob(queue, id, record, runs[i], request), true end
-      count, bytes = count + 1, bytes + #record
-      started.ids[count], started.records[count], started.earlierRuns[count] = id, record, earlierRun
+      started[count], records[count], earlierRuns[count] = id, record, false
+      if isBulk and not runs[i] and not queue.jobs[id] then fresh[#fresh + 1], freshRecords[#fresh + 1] = id, record
+      else earlierRuns[count] = startJob(queue, id, record, runs[i], request) end
     end
   end
+  if #fresh > 0 then allToActive(queue, fresh, freshRecords, request) end
+  return {table.concat(started, ' '), {unpack(records, 1, #started)}, earlierRuns}
+end`,
+);
+
+/** Gives the jobs as `StartedJobs`. */
+const startJobs = lua(
+  [mayMoveInBulk, allToActive, seldom(startEach)],
+  `
+local function startJobs(queue, ids, request)
+  local keys, known, isBulk, bytes = queue.keys, queue.jobs, mayMoveInBulk(queue), 0
+  local records, runs = redis.call('HMGET', keys.jobs, unpack(ids)), redis.call('HMGET', keys.runs, unpack(ids))
+  for i = 1, #ids do
+    local record = records[i]
+    if record then bytes = bytes + #record end
+    if not record or runs[i] or known[ids[i]] then isBulk = false end
+  end
   queue.bytes = queue.bytes + bytes
-  if bulkCount > 0 then allToActive(queue, bulkIds, bulkRecords, request) end
+  if not isBulk then return seldom().startEach(queue, ids, records, runs, request) end
+  allToActive(queue, ids, records, request)
+  return {table.concat(ids, ' '), records}
 end`,
 );
 
 /**
- * Leases jobs. Gives their `ids`, `records` and `earlierRuns`, and whether the caller would get no more by asking
- * again. `request` has `count`, `holder`, `leaseEnd`, and `lastChances`: how many jobs may be on their last chance.
+ * Leases jobs. Gives a list of `StartedJobs`, how many they are, and whether the caller would get no more by asking
+ * again. `request` has `count`, `holder`, `leaseEnd`, `hasRanked`, `passedOver` at 0, and `lastChances`: how many
+ * jobs may be on their last chance.
  */
 export const takeJobs = lua(
   [roomToStart, chooseNext, startJobs, isSpent, seldom(countStarts), setMeta],
   `
 local function takeJobs(queue, request)
-  local meta, started, count = queue.meta, {ids = {}, records = {}, earlierRuns = {}}, 0
+  local meta, started, count = queue.meta, {}, 0
   local wanted, ranOut = math.min(request.count, (roomToStart(queue))), false
-  if wanted <= 0 then return started, true end
-  request.hasRanked, request.passedOver, request.groupOf = redis.call('EXISTS', queue.keys.ranked) == 1, 0, {}
-  while not ranOut and count < wanted do
+  if wanted <= 0 then return started, 0, true end
+  repeat
     -- No job is read that the reply has no room for.
-    local fitting = meta.hasLarge and math.floor((${MAX_CALL_BYTES} - queue.bytes) / ${MAX_JOB_BYTES}) or ${JOBS_PER_STEP}
+    local fitting = meta.hasLarge and math.max(math.floor((${MAX_CALL_BYTES} - queue.bytes) / ${MAX_JOB_BYTES}), 1)
     local ids
-    ids, ranOut = chooseNext(queue, math.min(wanted - count, math.max(fitting, 1)), request)
-    if #ids > 0 then startJobs(queue, ids, request, started) end
+    ids, ranOut = chooseNext(queue, math.min(wanted - count, fitting or ${JOBS_PER_STEP}), request)
+    if #ids > 0 then started[#started + 1] = startJobs(queue, ids, request) end
     count = count + #ids
-    if isSpent(queue) then break end
-  end
+  until ranOut or count >= wanted or isSpent(queue)
   if meta.rateLimit and count > 0 then
     local starts = seldom().countStarts(meta.starts and cjson.decode(meta.starts), cjson.decode(meta.rateLimit), count)
     setMeta(queue, 'starts', cjson.encode(starts))
   end
-  return started, ranOut or count == wanted and wanted < request.count
+  return started, count, ranOut or count == wanted and wanted < request.count
 end`,
 );

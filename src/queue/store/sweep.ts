@@ -73,20 +73,19 @@ end`,
 const sweepSet = lua(
   [seldom(handleDue)],
   `
-local function sweepSet(queue, state, time)
-  local due = redis.call('ZRANGEBYSCORE', queue.keys[state], '-inf', time, 'WITHSCORES', 'LIMIT', '0', '${MAX_ITEMS}')
+local function sweepSet(queue, state)
+  local due = redis.call('ZRANGEBYSCORE', queue.keys[state], '-inf', queue.nowText, 'WITHSCORES', 'LIMIT', '0', '${MAX_ITEMS}')
   return #due > 0 and seldom().handleDue(queue, state, due)
 end`,
 );
 
-/** One bounded step. Gives whether there may be more to do. */
+/** One bounded step, which passes over a set that is known to be empty. Gives whether there may be more to do. */
 export const sweep = lua(
-  [sweepSet, seldom(sweepGroups), whole],
+  [sweepSet, seldom(sweepGroups)],
   `
-local function sweep(queue)
-  local time = whole(now())
-  local moreLapsed = sweepSet(queue, 'active', time)
-  local moreDue = sweepSet(queue, 'delayed', time)
+local function sweep(queue, hasNoActive, hasNoDelayed)
+  local moreLapsed = not hasNoActive and sweepSet(queue, 'active')
+  local moreDue = not hasNoDelayed and sweepSet(queue, 'delayed')
   local moreGroups = queue.meta.hasGroups and seldom().sweepGroups(queue)
   return moreLapsed or moreDue or moreGroups or false
 end`,
@@ -122,11 +121,15 @@ local function trim(queue, state)
   if keepMs then excess = math.max(excess, redis.call('ZCOUNT', keys[state], '-inf', whole(now() - keepMs))) end
   if excess <= 0 then return false end
 
-  local ids = redis.call('ZRANGE', keys[state], '0', whole(math.min(excess, ${MAX_ITEMS}) - 1))
+  local lastRank = whole(math.min(excess, ${MAX_ITEMS}) - 1)
+  local ids = redis.call('ZRANGE', keys[state], '0', lastRank)
   local covered = #ids
-  if meta.hasKeys or meta.hasFlows or isDead and meta.cancelled then ids, covered = seldom().removeKnown(queue, state, ids) end
+  if meta.hasKeys or meta.hasFlows or isDead and meta.cancelled then
+    ids, covered = seldom().removeKnown(queue, state, ids)
+    lastRank = whole(covered - 1)
+  end
   -- Nothing else knows of the jobs that are left in ids, so they go unread.
-  redis.call('ZREMRANGEBYRANK', keys[state], '0', whole(covered - 1))
+  redis.call('ZREMRANGEBYRANK', keys[state], '0', lastRank)
   if #ids > 0 then
     redis.call('HDEL', keys.jobs, unpack(ids))
     redis.call('HDEL', keys.runs, unpack(ids))
@@ -143,9 +146,7 @@ export const flushAndTrim = lua(
   `
 local function flushAndTrim(queue)
   flush(queue)
-  local states = queue.mayKeepTooMany
-  if not states then return end
-  queue.mayKeepTooMany = nil
-  for state in pairs(states) do trim(queue, state) end
+  if queue.hasNewCompleted then queue.hasNewCompleted = false; trim(queue, 'completed') end
+  if queue.hasNewDead then queue.hasNewDead = false; trim(queue, 'dead') end
 end`,
 );

@@ -5,8 +5,9 @@ import { followFamily } from "./family.js";
 import { followGroup, leaveGroupLine, placeInGroup, readGroups, saveGroups } from "./groups.js";
 import { followKey } from "./job-keys.js";
 import { optionsOf } from "./jobs.js";
-import { openQueue, setMeta } from "./queue-state.js";
+import { openQueue, setMeta, whole } from "./queue-state.js";
 import { readOptions } from "./record.js";
+import { outcomeOfFirstRun } from "./run.js";
 
 const follow = lua(
   [optionsOf, followGroup, followKey, followFamily],
@@ -23,9 +24,9 @@ end`,
 const followStarted = lua(
   [readOptions, followGroup],
   `
-local function followStarted(queue, ids, records, names)
+local function followStarted(queue, ids, records)
   for i = 1, queue.meta.hasGroups and #ids or 0 do
-    local name = names[ids[i]] or readOptions(records[i]).group
+    local name = queue.groupOfTaken[ids[i]] or readOptions(records[i]).group
     if name then followGroup(queue, name, ids[i], 'waiting', 'active', true) end
   end
 end`,
@@ -33,9 +34,9 @@ end`,
 
 /** `follow` for jobs that have completed in bulk. Their groups are read with one command. */
 const followCompleted = lua(
-  [readOptions, readGroups, followGroup, followKey, followFamily],
+  [readOptions, outcomeOfFirstRun, readGroups, followGroup, followKey, followFamily],
   `
-local function followCompleted(queue, ids, results)
+local function followCompleted(queue, ids, runs)
   local records, allOptions, names = redis.call('HMGET', queue.keys.jobs, unpack(ids)), {}, {}
   for i = 1, #ids do
     allOptions[i], queue.bytes = readOptions(records[i]), queue.bytes + #records[i]
@@ -45,7 +46,7 @@ local function followCompleted(queue, ids, results)
   for i, options in ipairs(allOptions) do
     if options.group then followGroup(queue, options.group, ids[i], 'active', 'completed') end
     if queue.meta.hasKeys or queue.meta.hasFlows then
-      local job = {id = ids[i], state = 'completed', outcome = results[i]}
+      local job = {id = ids[i], state = 'completed', outcome = outcomeOfFirstRun(runs[2 * i])}
       if options.key then followKey(queue, job, 'active', options.key) end
       if options.parent then followFamily(queue, job, 'active', options) end
     end
@@ -64,17 +65,18 @@ local function tie(queue)
   }
   local concurrency, rate = queue.meta.groupConcurrency, queue.meta.groupRateLimit
   queue.groupLimits = {concurrency = tonumber(concurrency), rate = rate and cjson.decode(rate)}
-  queue.groups, queue.storedGroups, queue.touchedGroups = {}, {}, {}
+  queue.groups, queue.storedGroups, queue.touchedGroups, queue.groupOfTaken = {}, {}, {}, {}
 end`,
 );
 
 /** `openQueue` for a script that may move any job. */
 export const openTiedQueue = lua(
-  [openQueue, seldom(tie)],
+  [openQueue, whole, seldom(tie)],
   `
 local function openTiedQueue(keys, channelRoot)
   local queue = openQueue(keys, channelRoot)
   local meta = queue.meta
+  queue.nowText = whole(now())
   if meta.hasGroups or meta.hasKeys or meta.hasFlows then seldom().tie(queue) end
   return queue
 end`,

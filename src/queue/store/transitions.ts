@@ -126,15 +126,14 @@ end`,
 );
 
 const finish = lua(
-  [move, saveRun, emit, tellWaiters, whole],
+  [move, saveRun, emit, tellWaiters],
   `
 local function finish(queue, job, state, status, outcome)
   job.outcome = outcome
   saveRun(queue, job, status)
-  queue.finishedAt, queue.mayKeepTooMany = queue.finishedAt or whole(now()), queue.mayKeepTooMany or {}
-  queue.mayKeepTooMany[state] = true
+  if state == 'dead' then queue.hasNewDead = true else queue.hasNewCompleted = true end
   emit(queue, state, job)
-  move(queue, job, state, queue.finishedAt)
+  move(queue, job, state, queue.nowText)
   if queue.meta.awaitedUntil then tellWaiters(queue, job) end
 end`,
 );

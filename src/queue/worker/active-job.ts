@@ -5,8 +5,8 @@ import { type ChildOutcome, failuresOf, resultsOf } from "../flows/children.js";
 import type { AsJson, ChildFailure } from "../job.js";
 import { createdAt, decodeSteps, iso } from "../store/describe.js";
 import { dataJsonOf, type StoredOptions } from "../store/record.js";
-import type { EarlierRun } from "../store/reserve.js";
 import { decodeRun } from "../store/run.js";
+import type { EarlierRun } from "../store/select.js";
 import type { Ending } from "./ending.js";
 import { logLineJson, progressJson, sleepReport, stepReport } from "./lease-calls.js";
 

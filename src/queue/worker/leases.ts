@@ -6,8 +6,11 @@ import { jobCancelled, leaseLost, noSuchJob } from "../errors.js";
 import { MAX_STEPS, RETRY_MS } from "../limits.js";
 import type { StoredJob } from "../store/describe.js";
 import type { QueueKeys } from "../store/keys.js";
-import { REFUSED, type Report } from "../store/report.js";
+import { decodeOptions } from "../store/record.js";
+import { encodeReports, REFUSED, type Report } from "../store/report.js";
 import { findLeased, reportAndReserve, reportOne } from "../store/reserve.js";
+import type { StartedJobs } from "../store/select.js";
+import type { JobParts } from "./active-job.js";
 
 export interface JobRequest {
   count: number;
@@ -47,33 +50,19 @@ export class Leases {
     if (lost) await this.recall(lost);
 
     const secret = randomUUID().slice(-17);
-    const reported: string[] = [];
-    const words: unknown[] = [];
-    for (const report of reports) {
-      reported.push(report.id);
-      words.push(report.holder, report.kind, report.value, report.details ?? false);
-    }
     try {
-      const [
-        dues,
-        statuses,
-        sleepMs = null,
-        holder = "",
-        lastChanceId,
-        ids = [],
-        records = [],
-        earlierRuns = [],
-      ] = await this.context.redis.run(reportAndReserve, keys.working, [
-        keys.channelRoot,
-        JSON.stringify([reported, words]),
-        count,
-        secret,
-        leaseMs,
-        lastChances,
-        willSleep ? 1 : 0,
-      ]);
+      const [dues, statuses, sleepMs = null, holder = "", lastChanceId, ...started] =
+        await this.context.redis.run(reportAndReserve, keys.working, [
+          keys.channelRoot,
+          encodeReports(reports),
+          count,
+          secret,
+          leaseMs,
+          lastChances,
+          willSleep ? 1 : 0,
+        ]);
       this.context.noteDues(keys, dues);
-      return { dues, statuses, sleepMs, secret, holder, lastChanceId, ids, records, earlierRuns };
+      return { dues, statuses, sleepMs, secret, holder, lastChanceId, jobs: toParts(started) };
     } catch (error) {
       if (count > 0 && hasCode(error, "REDIS_NO_REPLY")) this.noteLostReply(keys, secret);
       throw error;
@@ -96,9 +85,9 @@ export class Leases {
   }
 
   /** Returns jobs that nobody will run, at no cost of an attempt. If Redis is away, it does so later. */
-  async giveBack(keys: QueueKeys, { ids, holder, secret }: Leased): Promise<void> {
-    if (ids.length === 0) return;
-    const reports = ids.map((id) => release(id, holder));
+  async giveBack(keys: QueueKeys, { jobs, holder, secret }: Leased): Promise<void> {
+    if (jobs.length === 0) return;
+    const reports = jobs.map(({ id }) => release(id, holder));
     await this.reportAndReserve(keys, reports, NO_JOBS).catch(() => this.noteLostReply(keys, secret));
   }
 
@@ -150,6 +139,18 @@ export class Leases {
     for (const secret of sought) secrets.delete(secret);
     if (secrets.size === 0) this.lostReplies.delete(keys.name);
   }
+}
+
+function toParts(started: StartedJobs[]): JobParts[] {
+  const jobs: JobParts[] = [];
+  for (const [idText, records, earlierRuns] of started) {
+    const ids = idText.split(" ");
+    records.forEach((record, index) => {
+      const id = ids[index] as string;
+      jobs.push({ id, record, options: decodeOptions(record), earlierRun: earlierRuns?.[index] });
+    });
+  }
+  return jobs;
 }
 
 function release(id: string, holder: string): Report {

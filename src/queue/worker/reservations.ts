@@ -60,11 +60,11 @@ export class Reservations {
     const request = { count, leaseMs, lastChances: count, willSleep: false };
     const isWanted = () => !signal?.aborted && !this.closed;
     let taken: Leased | undefined = await this.take(keys, request, isWanted);
-    if (taken.ids.length === 0 && (taken.dues?.[0] ?? 1) <= 0) {
+    if (taken.jobs.length === 0 && (taken.dues?.[0] ?? 1) <= 0) {
       await this.scheduleTimers.run(keys);
       taken = await this.take(keys, request, isWanted);
     }
-    if (taken.ids.length === 0 && waitMs > 0 && isWanted()) {
+    if (taken.jobs.length === 0 && waitMs > 0 && isWanted()) {
       taken = await this.wait(keys, { ...request, willSleep: true }, waitMs, signal);
     }
     return taken ? toJobs(taken) : [];
@@ -78,13 +78,13 @@ export class Reservations {
 
   private take(keys: QueueKeys, request: JobRequest, isWanted: () => boolean, deliver?: Poll["end"]) {
     const taking = this.leases.reportAndReserve(keys, [], request).then(async (taken) => {
-      if (taken.ids.length === 0) return taken;
+      if (taken.jobs.length === 0) return taken;
       if (isWanted()) {
         deliver?.(taken);
         return taken;
       }
       await this.leases.giveBack(keys, taken);
-      return { ...taken, ids: [], sleepMs: null };
+      return { ...taken, jobs: [], sleepMs: null };
     });
     this.underWay.add(taking);
     return taking.finally(() => this.underWay.delete(taking));
@@ -150,11 +150,11 @@ export class Reservations {
   }
 }
 
-function toJobs<Data>({ ids, records, earlierRuns, holder }: Leased): ReservedJob<Data>[] {
+function toJobs<Data>({ jobs, holder }: Leased): ReservedJob<Data>[] {
   const { startedAt = 0, leaseMs } = decodeHolder(holder);
-  return ids.map((id, index) => {
-    const [run, history] = earlierRuns[index] ?? [firstRun(holder), null];
-    const job = decodeJob([id, records[index] as string, run, startedAt + leaseMs, history]);
+  return jobs.map(({ id, record, earlierRun }) => {
+    const [run, history] = earlierRun ?? [firstRun(holder), null];
+    const job = decodeJob([id, record, run, startedAt + leaseMs, history]);
     return Object.assign(job, { token: tokenOf(holder, id) }) as ReservedJob<Data>;
   });
 }

@@ -11,7 +11,6 @@ import type { QueueContext } from "../context.js";
 import { jobCancelled, leaseLost } from "../errors.js";
 import { DEFAULTS, MAX_CALL_BYTES, MAX_LOG_LINE_LENGTH, RETRY_MS } from "../limits.js";
 import type { QueueKeys } from "../store/keys.js";
-import { decodeOptions } from "../store/record.js";
 import { REFUSED, type Report } from "../store/report.js";
 import { RUN_STATUS } from "../store/run.js";
 import type { ActiveJob } from "./active-job.js";
@@ -247,22 +246,17 @@ export class QueueWorker<Data = unknown, Result = unknown> extends EventEmitter<
   }
 
   /** `mayBeCancelled` if word of a cancel has overtaken the reply. */
-  private startAll(
-    { ids, records, earlierRuns, holder, lastChanceId }: Leased,
-    mayBeCancelled: boolean,
-  ): void {
+  private startAll({ jobs, holder, lastChanceId }: Leased, mayBeCancelled: boolean): void {
     // An SDK may be registered at any time, so the first job of each call looks for one.
     let isTraced = true;
-    ids.forEach((id, index) => {
-      const record = records[index] as string;
-      const parts = { id, record, options: decodeOptions(record), earlierRun: earlierRuns[index] };
+    for (const parts of jobs) {
       const delivery = new Delivery(parts, holder, this.owner);
-      if (id === lastChanceId) this.lastChance = delivery;
+      if (parts.id === lastChanceId) this.lastChance = delivery;
       this.running.add(delivery);
       if (mayBeCancelled) this.report(delivery);
       if (isTraced || parts.options.traceparent) isTraced = this.runInSpan(delivery);
       else void this.runner.run(delivery).then((ending) => delivery.end(ending));
-    });
+    }
   }
 
   /** Gives whether there was a span, and not only the stand-in of a process without an SDK. */
