@@ -5,7 +5,7 @@ import type { JobRateLimit } from "./job.js";
 import { checkRange, checkRateLimit } from "./options.js";
 import { configureGroup, readGroups } from "./store/admin.js";
 import { iso } from "./store/describe.js";
-import type { StoredGroup } from "./store/groups.js";
+import type { StoredGroup } from "./store/group-record.js";
 import type { QueueKeys } from "./store/keys.js";
 
 /** One group's own limits. Null leaves it to the queue's `groupConcurrency` or `groupRateLimit`. */

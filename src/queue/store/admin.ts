@@ -2,6 +2,7 @@
 import { lua, script } from "../../redis/script.js";
 import { commit, type Dues, flush } from "./commit.js";
 import { describe, type StoredJob } from "./describe.js";
+import { readGroup } from "./group-record.js";
 import { firstInGroup, touchGroup } from "./groups.js";
 import { newestWithKey } from "./job-keys.js";
 import { ALL_KEYS, WORKING_KEYS } from "./keys.js";
@@ -129,9 +130,11 @@ export const readGroups = script<
 >(
   `#!lua flags=no-writes
   local names = redis.call('ZRANGE', keys.groupNames, ARGV[1], ARGV[2], 'BYLEX', 'LIMIT', 0, ARGV[3])
-  return {names, #names > 0 and redis.call('HMGET', keys.groups, unpack(names)) or {}, now()}
+  local groups = #names > 0 and redis.call('HMGET', keys.groups, unpack(names)) or {}
+  for i, record in ipairs(groups) do groups[i] = cjson.encode(readGroup(names[i], record)) end
+  return {names, groups, now()}
 `,
-  { keys: WORKING_KEYS },
+  { keys: WORKING_KEYS, uses: [readGroup] },
 );
 
 export const readClock = script<[], number>(`#!lua flags=no-writes

@@ -54,7 +54,7 @@ end`,
 export const allToCompleted = lua(
   [countInMeta],
   `
-local function allToCompleted(queue, ids, runs)
+local function allToCompleted(queue, ids, runs, groups)
   local keys, time = queue.keys, queue.nowText
   local finished = {time, ids[1]}
   for i = 2, #ids do finished[2 * i - 1], finished[2 * i] = time, ids[i] end
@@ -64,6 +64,6 @@ local function allToCompleted(queue, ids, runs)
   countInMeta(queue, 'completedTotal', #ids)
   queue.hasNewCompleted = true
   if queue.meta.concurrency then queue.hasWork = true end
-  if queue.ties then queue.ties.followCompleted(queue, ids, runs) end
+  if queue.ties then queue.ties.followCompleted(queue, ids, runs, groups) end
 end`,
 );

@@ -2,47 +2,28 @@
 // that waits for a time is in `groupTimers`. One at its concurrency is in neither, and so costs nothing.
 import { lua } from "../../redis/script.js";
 import { MAX_ITEMS } from "../../support/checks.js";
-import type { JobRateLimit } from "../job.js";
 import { RANGES } from "../limits.js";
 import { isOnLastChance } from "./commit.js";
+import { readGroup, writeGroup } from "./group-record.js";
 import { optionsOf } from "./jobs.js";
 import { prefixOf, setMeta, whole, write } from "./queue-state.js";
 import { countStarts, recentStarts, startsLeft } from "./rate.js";
-
-/** A field of the hash `groups`, as JSON. */
-export interface StoredGroup {
-  waiting: number;
-  delayed: number;
-  active: number;
-  concurrency?: number;
-  rateLimit?: JobRateLimit;
-  paused?: true;
-  heldUntil?: number;
-  starts?: [time: number, count: number][];
-  /** With a concurrency of 1: the job that has begun and is between two runs. No other may start. */
-  begun?: { id: string; state: "waiting" | "delayed" };
-  turn?: number;
-  timerAt?: number;
-}
 
 /** In a group's line, the rank stands between the group and the id. */
 const RANK = { lastChance: "0", begun: "1", byPriority: "2" };
 
 /** Reads those that this script has not read yet. */
 export const readGroups = lua(
-  [],
+  [readGroup],
   `
 local function readGroups(queue, names)
   if #names == 0 then return end
-  local groups, storedGroups = queue.groups, queue.storedGroups
-  for i, json in ipairs(redis.call('HMGET', queue.keys.groups, unpack(names))) do
+  local groups, records, count = queue.groups, redis.call('HMGET', queue.keys.groups, unpack(names)), 0
+  for i = 1, #names do
     local name = names[i]
-    if not groups[name] then
-      local group = json and cjson.decode(json) or {waiting = 0, delayed = 0, active = 0}
-      groups[name], queue.steps = group, queue.steps + 1
-      storedGroups[name] = {exists = json and true, turn = group.turn, timerAt = group.timerAt, isTouched = false}
-    end
+    if not groups[name] then groups[name], count = readGroup(name, records[i]), count + 1 end
   end
+  queue.steps = queue.steps + count
 end`,
 );
 
@@ -51,28 +32,22 @@ export const touchGroup = lua(
   [readGroups],
   `
 local function touchGroup(queue, name)
-  if not queue.groups[name] then readGroups(queue, {name}) end
-  local stored = queue.storedGroups[name]
-  if not stored.isTouched then stored.isTouched, queue.touchedGroups[#queue.touchedGroups + 1] = true, name end
-  return queue.groups[name]
-end`,
-);
-
-const limitsOf = lua(
-  [],
-  `
-local function limitsOf(queue, group)
-  local shared = queue.groupLimits
-  return group.concurrency or shared.concurrency, group.rateLimit or shared.rate
+  local group = queue.groups[name]
+  if not group then readGroups(queue, {name}); group = queue.groups[name] end
+  if not group.isTouched then
+    local touched = queue.touchedGroups
+    group.isTouched, touched[#touched + 1] = true, group
+  end
+  return group
 end`,
 );
 
 /** When the group may start its next job: 0 for now, and nil if time alone will not bring that. */
 export const nextStartOf = lua(
-  [limitsOf, recentStarts, startsLeft],
+  [recentStarts, startsLeft],
   `
 local function nextStartOf(queue, group)
-  local concurrency, rate = limitsOf(queue, group)
+  local concurrency, rate = group.concurrency or queue.groupConcurrency, group.rateLimit or queue.groupRateLimit
   if group.waiting == 0 or group.paused or concurrency and group.active >= concurrency then return nil end
   if concurrency == 1 and group.begun and group.begun.state ~= 'waiting' then return nil end
   local at = group.heldUntil or 0
@@ -91,27 +66,33 @@ local function nextTurn(queue)
 end`,
 );
 
-/** Decides where a group belongs, after anything has changed. Gives whether it must still be stored. */
+/** Forgets the starts and the hold that no longer count. Gives when all that are left will have ceased to. */
+const ageGroup = lua(
+  [recentStarts],
+  `
+local function ageGroup(queue, group)
+  local rate = group.rateLimit or queue.groupRateLimit
+  local recent = rate and recentStarts(group.starts, rate) or {}
+  group.starts = recent[1] and recent
+  if group.heldUntil and group.heldUntil <= now() then group.heldUntil = nil end
+  if not group.starts then return group.heldUntil end
+  return math.max(recent[#recent][1] + rate.windowMs + 1, group.heldUntil or 0)
+end`,
+);
+
+/** Decides where a group belongs, after anything has changed. Gives its turn, its timer, and whether to store it. */
 const placeGroup = lua(
-  [limitsOf, nextStartOf, recentStarts, nextTurn],
+  [ageGroup, nextStartOf, nextTurn],
   `
 local function placeGroup(queue, group)
-  local _, rate = limitsOf(queue, group)
-  local recent = rate and recentStarts(group.starts, rate)
-  -- Even a nil makes a table grow, so no field that is absent is cleared.
-  if group.starts then group.starts = recent and #recent > 0 and recent or nil end
-  if group.heldUntil and group.heldUntil <= now() then group.heldUntil = nil end
-
+  local freeAt = (group.starts or group.heldUntil) and ageGroup(queue, group)
+  if group.waiting + group.delayed + group.active == 0 then
+    -- An empty group is kept until its starts and its hold no longer count, or a new job would escape them.
+    return false, freeAt, (freeAt or group.concurrency or group.rateLimit or group.paused) ~= nil
+  end
   local startsAt = nextStartOf(queue, group)
-  local turn, timerAt = startsAt == 0 and (group.turn or nextTurn(queue)) or nil, startsAt ~= 0 and startsAt or nil
-  if turn ~= group.turn then group.turn = turn end
-  if timerAt ~= group.timerAt then group.timerAt = timerAt end
-  if group.waiting + group.delayed + group.active > 0 then return true end
-
-  -- An empty group is kept until its starts and its hold no longer count, or a new job would escape them.
-  if group.starts then group.timerAt = recent[#recent][1] + rate.windowMs + 1 end
-  if group.heldUntil then group.timerAt = math.max(group.timerAt or 0, group.heldUntil) end
-  return group.timerAt or group.concurrency or group.rateLimit or group.paused
+  if startsAt == 0 then return group.turn or nextTurn(queue), nil, true end
+  return false, startsAt, true
 end`,
 );
 
@@ -124,22 +105,26 @@ end`,
 );
 
 export const saveGroups = lua(
-  [placeGroup, rescore, write],
+  [placeGroup, rescore, write, writeGroup],
   `
 local function saveGroups(queue)
-  local keys = queue.keys
-  for _, name in ipairs(queue.touchedGroups) do
-    local group, stored = queue.groups[name], queue.storedGroups[name]
-    local exists = placeGroup(queue, group) and true or false
-    if exists then write(queue, 'HSET', keys.groups, name, cjson.encode(group))
+  local keys, touched = queue.keys, queue.touchedGroups
+  if not touched[1] then return end
+  for i = 1, #touched do
+    local group = touched[i]
+    local name, turn, timerAt, isKept = group.name, placeGroup(queue, group)
+    if isKept ~= group.isStored then group.isStored = isKept; rescore(queue, keys.groupNames, name, isKept and 0) end
+    if turn ~= group.storedTurn then
+      rescore(queue, keys.groupTurns, name, turn)
+      if not group.storedTurn then queue.hasWork = true end
+    end
+    if timerAt ~= group.timerAt then
+      rescore(queue, keys.groupTimers, name, timerAt)
+      group.timerAt, queue.hasTimer = timerAt, queue.hasTimer or timerAt ~= nil
+    end
+    group.turn, group.storedTurn, group.isTouched = turn, turn, false
+    if isKept then write(queue, 'HSET', keys.groups, name, writeGroup(group))
     else write(queue, 'HDEL', keys.groups, name) end
-    local turn, timerAt = group.turn, group.timerAt
-    if exists ~= stored.exists then rescore(queue, keys.groupNames, name, exists and 0) end
-    if turn ~= stored.turn then rescore(queue, keys.groupTurns, name, turn) end
-    if timerAt ~= stored.timerAt then rescore(queue, keys.groupTimers, name, timerAt) end
-    if turn and not stored.turn then queue.hasWork = true end
-    if timerAt and timerAt ~= stored.timerAt then queue.hasTimer = true end
-    stored.exists, stored.turn, stored.timerAt, stored.isTouched = exists, turn, timerAt, false
   end
   queue.touchedGroups = {}
 end`,
@@ -147,18 +132,17 @@ end`,
 
 /** Counts follow the transitions, and a lapsed lease is one, so a crash cannot leak a slot. */
 export const followGroup = lua(
-  [touchGroup, limitsOf, countStarts],
+  [countStarts],
   `
-local function followGroup(queue, name, id, from, to, isStarting)
-  if (from == 'completed' or from == 'dead') and to == 'removed' then return end
-  local group = touchGroup(queue, name)
+local function followGroup(queue, group, id, from, to, isStarting)
   if (group[from] or 0) > 0 then group[from] = group[from] - 1 end
   if group[to] then group[to] = group[to] + 1 end
 
-  local concurrency, rate = limitsOf(queue, group)
-  if rate and to == 'active' and isStarting then group.starts = countStarts(group.starts, rate, 1) end
+  local rate = isStarting and to == 'active' and (group.rateLimit or queue.groupRateLimit)
+  if rate then group.starts = countStarts(group.starts, rate, 1) end
   local begun, isBetweenRuns = group.begun, to == 'waiting' or to == 'delayed'
-  if begun and begun.id == id or not begun and isBetweenRuns and from == 'active' and concurrency == 1 then
+  if begun and begun.id == id
+    or not begun and isBetweenRuns and from == 'active' and (group.concurrency or queue.groupConcurrency) == 1 then
     group.begun = isBetweenRuns and {id = id, state = to} or nil
   end
 end`,
@@ -203,7 +187,7 @@ export const firstInGroup = lua(
 local function firstInGroup(queue, name)
   local prefix = prefixOf(name)
   local member = redis.call('ZRANGE', queue.keys.groupLines, '[' .. prefix, '(' .. prefix .. ':', 'BYLEX', 'LIMIT', '0', '1')[1]
-  if member then return member, member:sub(-16), member:sub(#prefix + 1, #prefix + 1) == '${RANK.lastChance}' end
+  if member then return member, member:sub(-16), member:byte(#prefix + 1) == ${RANK.lastChance.charCodeAt(0)} end
 end`,
 );
 

@@ -34,6 +34,8 @@ export interface Report {
   /** A result, an error or a `leaseMs`. */
   value: string;
   details?: ReportDetails;
+  /** The job's group. A worker must give it, since a job that completes in bulk is not read. */
+  group?: string;
 }
 
 export interface ReportDetails {
@@ -50,8 +52,8 @@ export interface ReportDetails {
 }
 
 /**
- * JSON: `[ids, [count, holder, kind, value, details, ...]]`. Neighbours that say the same are counted and written
- * once, since parsing each would take a tenth of Redis's time for a job.
+ * JSON: `[ids, [count, holder, kind, value, details, ...], groups?]`. Neighbours that say the same are counted and
+ * written once, since parsing each would take a tenth of Redis's time for a job.
  */
 export function encodeReports(reports: readonly Report[]): string {
   const ids: string[] = [];
@@ -69,7 +71,8 @@ export function encodeReports(reports: readonly Report[]): string {
     else words.push(1, holder, kind, value, details ?? false);
     before = report;
   }
-  return JSON.stringify([ids, words]);
+  const hasGroups = reports.some(({ group }) => group !== undefined);
+  return JSON.stringify(hasGroups ? [ids, words, reports.map(({ group = "" }) => group)] : [ids, words]);
 }
 
 /** A report is answered with the job's new status, or with one of these. */
@@ -139,7 +142,7 @@ local function mayResume(queue, job)
   if freeSlots(queue) <= 0 then return false end
   local name = optionsOf(queue, job).group
   local group = name and touchGroup(queue, name)
-  return not group or group.active < (group.concurrency or tonumber(queue.meta.groupConcurrency) or math.huge)
+  return not group or group.active < (group.concurrency or queue.groupConcurrency or math.huge)
 end`,
 );
 

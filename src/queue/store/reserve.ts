@@ -71,9 +71,9 @@ end`,
 const applyReports = lua(
   [mayMoveInBulk, writeFirstRun, allToCompleted, seldom(applyEach)],
   `
-local function applyReports(queue, ids, words)
+local function applyReports(queue, ids, words, groups)
   local runs = redis.call('HMGET', queue.keys.runs, unpack(ids))
-  local last, count, completed, lastRuns = 0, 0, {}, {}
+  local last, count, completed, lastRuns, theirGroups = 0, 0, {}, {}, groups and {}
   for at = 1, mayMoveInBulk(queue) and #words or 0, 5 do
     local first, holder, kind, result, details = last + 1, words[at + 1], words[at + 2], words[at + 3], words[at + 4]
     last = last + words[at]
@@ -84,11 +84,12 @@ local function applyReports(queue, ids, words)
         if runs[i] == before then
           count = count + 1
           runs[i], completed[count], lastRuns[2 * count - 1], lastRuns[2 * count] = true, ids[i], ids[i], after
+          if groups then theirGroups[count] = groups[i] end
         end
       end
     end
   end
-  if count > 0 then allToCompleted(queue, completed, lastRuns) end
+  if count > 0 then allToCompleted(queue, completed, lastRuns, theirGroups) end
   if count < #ids then return seldom().applyEach(queue, ids, runs, words) end
   return string.rep('${RUN_STATUS.completed}', count)
 end`,
@@ -122,9 +123,9 @@ export const reportAndReserve = script<
   local queue = openTiedQueue(keys, channelRoot)
 
   -- Reports go before the sweep, so a worker that is back from an outage keeps its leases.
-  local statuses, reported, words = '', unpack(cjson.decode(reports))
+  local statuses, reported, words, groups = '', unpack(cjson.decode(reports))
   if #reported > 0 then
-    statuses = applyReports(queue, reported, words)
+    statuses = applyReports(queue, reported, words, groups)
     flushAndTrim(queue)
   end
   if count == '0' then return {commit(queue), statuses} end

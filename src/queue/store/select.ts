@@ -100,7 +100,7 @@ local function popFromGroup(queue, name, group, request)
     request.lastChances, request.lastChanceId = request.lastChances - 1, id
   end
   write(queue, 'ZREM', queue.keys.groupLines, member)
-  group.turn, queue.groupOfTaken[id] = nextTurn(queue), name
+  group.turn, queue.groupOfTaken[id] = nextTurn(queue), group
   return id
 end`,
 );
@@ -214,12 +214,12 @@ export const takeJobs = lua(
   `
 local function takeJobs(queue, request)
   local meta, started, count = queue.meta, {}, 0
-  local wanted, ranOut = math.min(request.count, (roomToStart(queue))), false
+  local wanted = math.min(request.count, (roomToStart(queue)))
   if wanted <= 0 then return started, 0, true end
+  local ids, ranOut
   repeat
     -- No job is read that the reply has no room for.
     local fitting = meta.hasLarge and math.max(math.floor((${MAX_CALL_BYTES} - queue.bytes) / ${MAX_JOB_BYTES}), 1)
-    local ids
     ids, ranOut = chooseNext(queue, math.min(wanted - count, fitting or ${JOBS_PER_STEP}), request)
     if #ids > 0 then started[#started + 1] = startJobs(queue, ids, request) end
     count = count + #ids

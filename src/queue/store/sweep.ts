@@ -11,6 +11,10 @@ import { mayHaveKeyOrChildren } from "./record.js";
 import { RUN_STATUS } from "./run.js";
 import { toDead, toRemoved, toWaiting } from "./transitions.js";
 
+const MAX_SURPLUS = 15;
+/** So a small count, and above all 0, holds exactly. */
+const KEPT_PER_SURPLUS = 64;
+
 /** Records a failed attempt, and gives whether the job has another. */
 export const countFailure = lua(
   [addFailure, countInMeta, emit, optionsOf],
@@ -109,15 +113,19 @@ local function removeKnown(queue, state, ids)
 end`,
 );
 
-/** Drops the oldest completed or dead jobs that are past retention. Gives whether more are. */
+/**
+ * Drops the oldest completed or dead jobs that are past retention. Gives whether more are. With `mayWait` it lets a
+ * few too many gather, as dropping one at a time takes a fifth of a worker's call. Every read drops them first.
+ */
 export const trim = lua(
   [seldom(removeKnown), eraseNotes, flush, whole],
   `
-local function trim(queue, state)
+local function trim(queue, state, mayWait)
   local keys, meta, isDead = queue.keys, queue.meta, state == 'dead'
   local keep, keepMs = meta.keepCompleted or ${DEFAULTS.keepCompleted}, meta.keepCompletedMs
   if isDead then keep, keepMs = meta.keepDead or ${DEFAULTS.keepDead}, meta.keepDeadMs end
   local excess = redis.call('ZCARD', keys[state]) - keep
+  if mayWait and excess <= ${MAX_SURPLUS} and excess * ${KEPT_PER_SURPLUS} <= tonumber(keep) then excess = 0 end
   if keepMs then excess = math.max(excess, redis.call('ZCOUNT', keys[state], '-inf', whole(now() - keepMs))) end
   if excess <= 0 then return false end
 
@@ -146,7 +154,7 @@ export const flushAndTrim = lua(
   `
 local function flushAndTrim(queue)
   flush(queue)
-  if queue.hasNewCompleted then queue.hasNewCompleted = false; trim(queue, 'completed') end
-  if queue.hasNewDead then queue.hasNewDead = false; trim(queue, 'dead') end
+  if queue.hasNewCompleted then queue.hasNewCompleted = false; trim(queue, 'completed', true) end
+  if queue.hasNewDead then queue.hasNewDead = false; trim(queue, 'dead', true) end
 end`,
 );

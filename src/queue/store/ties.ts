@@ -2,54 +2,57 @@
 // used, so that one which has used none reads no record to finish a job.
 import { lua, seldom } from "../../redis/script.js";
 import { followFamily } from "./family.js";
-import { followGroup, leaveGroupLine, placeInGroup, readGroups, saveGroups } from "./groups.js";
+import { followGroup, leaveGroupLine, placeInGroup, readGroups, saveGroups, touchGroup } from "./groups.js";
 import { followKey } from "./job-keys.js";
-import { optionsOf } from "./jobs.js";
+import { isFinished, optionsOf } from "./jobs.js";
 import { openQueue, setMeta, whole } from "./queue-state.js";
 import { readOptions } from "./record.js";
 import { outcomeOfFirstRun } from "./run.js";
 
 const follow = lua(
-  [optionsOf, followGroup, followKey, followFamily],
+  [optionsOf, isFinished, touchGroup, followGroup, followKey, followFamily],
   `
 local function follow(queue, job, from)
   local options = optionsOf(queue, job)
-  if options.group then followGroup(queue, options.group, job.id, from, job.state, job.isStarting) end
+  if options.group and not (isFinished(from) and job.state == 'removed') then
+    followGroup(queue, touchGroup(queue, options.group), job.id, from, job.state, job.isStarting)
+  end
   if options.key then followKey(queue, job, from, options.key) end
   if options.parent or options.children then followFamily(queue, job, from, options) end
 end`,
 );
 
-/** `follow` for jobs that have started in bulk, which only groups care about. `names` has those that are known. */
+/** `follow` for jobs that have started in bulk, which only groups care about. */
 const followStarted = lua(
-  [readOptions, followGroup],
+  [readOptions, touchGroup, followGroup],
   `
 local function followStarted(queue, ids, records)
+  local groupOfTaken = queue.groupOfTaken
   for i = 1, queue.meta.hasGroups and #ids or 0 do
-    local name = queue.groupOfTaken[ids[i]] or readOptions(records[i]).group
-    if name then followGroup(queue, name, ids[i], 'waiting', 'active', true) end
+    local group = groupOfTaken[ids[i]]
+    -- An earlier release puts a group's job back in the plain line.
+    local name = not group and readOptions(records[i]).group
+    if name then group = touchGroup(queue, name) end
+    if group then followGroup(queue, group, ids[i], 'waiting', 'active', true) end
   end
 end`,
 );
 
-/** `follow` for jobs that have completed in bulk. Their groups are read with one command. */
+/** `follow` for jobs that have completed in bulk. `names` has each one's group, or '', unless none has one. */
 const followCompleted = lua(
-  [readOptions, outcomeOfFirstRun, readGroups, followGroup, followKey, followFamily],
+  [readOptions, outcomeOfFirstRun, readGroups, touchGroup, followGroup, followKey, followFamily],
   `
-local function followCompleted(queue, ids, runs)
-  local records, allOptions, names = redis.call('HMGET', queue.keys.jobs, unpack(ids)), {}, {}
-  for i = 1, #ids do
-    allOptions[i], queue.bytes = readOptions(records[i]), queue.bytes + #records[i]
-    names[#names + 1] = allOptions[i].group
+local function followCompleted(queue, ids, runs, names)
+  if names then readGroups(queue, names) end
+  for i = 1, names and #ids or 0 do
+    if names[i] ~= '' then followGroup(queue, touchGroup(queue, names[i]), ids[i], 'active', 'completed') end
   end
-  readGroups(queue, names)
-  for i, options in ipairs(allOptions) do
-    if options.group then followGroup(queue, options.group, ids[i], 'active', 'completed') end
-    if queue.meta.hasKeys or queue.meta.hasFlows then
-      local job = {id = ids[i], state = 'completed', outcome = outcomeOfFirstRun(runs[2 * i])}
-      if options.key then followKey(queue, job, 'active', options.key) end
-      if options.parent then followFamily(queue, job, 'active', options) end
-    end
+  if not queue.meta.hasKeys and not queue.meta.hasFlows then return end
+  for i, record in ipairs(redis.call('HMGET', queue.keys.jobs, unpack(ids))) do
+    local options, job = readOptions(record), {id = ids[i], state = 'completed', outcome = outcomeOfFirstRun(runs[2 * i])}
+    queue.bytes = queue.bytes + #record
+    if options.key then followKey(queue, job, 'active', options.key) end
+    if options.parent then followFamily(queue, job, 'active', options) end
   end
 end`,
 );
@@ -64,8 +67,8 @@ local function tie(queue)
     placeInGroup = placeInGroup, leaveGroupLine = leaveGroupLine, saveGroups = saveGroups,
   }
   local concurrency, rate = queue.meta.groupConcurrency, queue.meta.groupRateLimit
-  queue.groupLimits = {concurrency = tonumber(concurrency), rate = rate and cjson.decode(rate)}
-  queue.groups, queue.storedGroups, queue.touchedGroups, queue.groupOfTaken = {}, {}, {}, {}
+  queue.groupConcurrency, queue.groupRateLimit = tonumber(concurrency), rate and cjson.decode(rate)
+  queue.groups, queue.touchedGroups, queue.groupOfTaken = {}, {}, {}
 end`,
 );
 

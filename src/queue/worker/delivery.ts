@@ -98,6 +98,7 @@ export class Delivery implements JobHost {
         progress || logs
           ? { ...ending?.details, progress, logs: logs?.lines.slice(), logsFrom: logs?.from }
           : ending?.details,
+      group: this.parts.options.group,
     };
   }
 
