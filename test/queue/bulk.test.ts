@@ -1,5 +1,16 @@
 import { expect, test } from "vitest";
-import { code, countsOf, dataOf, NONE, numbered, openQueue, takeAll, untilCounts } from "./helpers.js";
+import { gate } from "../support/gate.js";
+import {
+  code,
+  countsOf,
+  dataOf,
+  finish,
+  NONE,
+  numbered,
+  openQueue,
+  takeAll,
+  untilCounts,
+} from "./helpers.js";
 
 // A queue that keeps events moves each job by itself.
 test("jobs that move in bulk end as those that move one by one", async () => {
@@ -65,4 +76,66 @@ test("a batch that would replace more than 16 MB of debounced jobs is refused wh
   await expect(queue.addMany([{ data: "new" }, ...items("small")])).rejects.toEqual(code("TOO_LARGE"));
   expect(await countsOf(queue)).toEqual({ ...NONE, delayed: 17 });
   expect(new Set(dataOf(await addEach("small")))).toEqual(new Set(["small"]));
+});
+
+test("each of the jobs that end together keeps its own outcome, and frees its own group", async () => {
+  const { queue } = openQueue({ maxAttempts: 1 });
+  await queue.configure({ groupConcurrency: 1 });
+  const outcomes = [null, null, "x", "x", "fail", "fail", "x", "y", null, "fail", null, null];
+  const groupOf = (index: number) => (index % 3 === 0 ? undefined : `g "${index}" é`);
+  const added = await queue.addMany(outcomes.map((data, index) => ({ data, group: groupOf(index) })));
+  const together = gate();
+  queue.work(
+    async ({ data }) => {
+      await together.wait();
+      if (data === "fail") throw "broken";
+      return data ?? undefined;
+    },
+    { concurrency: 2 * added.length },
+  );
+  await untilCounts(queue, { active: added.length });
+  together.open();
+  await untilCounts(queue, { completed: 9, dead: 3 });
+  const jobs = await Promise.all(added.map(({ id }) => queue.getJob(id)));
+  expect(jobs.map(({ state, result }) => (state === "dead" ? "fail" : result))).toEqual(outcomes);
+  expect((await queue.groups.list()).items).toEqual([]);
+});
+
+test.each([
+  ["comes due", "delayed"],
+  ["loses its lease", "active"],
+])("a job with a priority that %s goes first in that very call", async (_, set) => {
+  const { kit, prefix, queue } = openQueue();
+  const urgent = await queue.add("urgent", { priority: 5, delayMs: set === "delayed" ? 600_000 : 0 });
+  await queue.reserve();
+  await queue.add("plain");
+  await kit.connections.state.command("ZADD", `${prefix}:v1:queue:{q}:${set}`, "XX", 1, urgent.id);
+  expect(dataOf(await queue.reserve())).toEqual(["urgent"]);
+});
+
+test.each([
+  [{ keepCompleted: 0 }, 0, 0],
+  [{ keepCompleted: 63 }, 63, 63],
+  [{ keepCompleted: 128 }, 128, 130],
+  [{ keepCompleted: 1_100 }, 1_100, 1_115],
+  [{ keepCompleted: 1_100, keepCompletedMs: 0 }, 0, 0],
+])("with %j a read shows %i completed jobs, and %i are stored at most", async (settings, shown, most) => {
+  const { kit, prefix, queue } = openQueue();
+  await queue.configure(settings);
+  const ids = [];
+  const completeMore = async (count: number) => {
+    await queue.addMany(numbered(count));
+    const jobs = await takeAll(queue);
+    await Promise.all(jobs.map((job) => finish(queue, job)));
+    ids.push(...jobs.map(({ id }) => id));
+    return kit.connections.state.command("HLEN", `${prefix}:v1:queue:{q}:jobs`);
+  };
+  const stored = [
+    await completeMore(Math.ceil(shown / 2) || 1),
+    await completeMore(Math.ceil(shown / 2) || 1),
+  ];
+  for (let count = 0; count < 20; count++) stored.push(await completeMore(1));
+  expect(Math.max(...stored)).toBe(most);
+  expect(await queue.getJob(ids.at(-shown - 1))).toBeNull();
+  await untilCounts(queue, { completed: shown });
 });
