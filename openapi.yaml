@@ -7068,6 +7068,74 @@ paths:
           $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
         "503":
           $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
+  /v1/queues/{name}/import-bullmq:
+    post:
+      operationId: importFromBullMQ
+      tags:
+        - Queues
+      summary: Copy the jobs and schedulers of a paused BullMQ queue on the state server
+      description: It answers when all has been copied, and a repeat brings only what is new. The key must reach
+        every queue.
+      security:
+        - apiKey:
+            - queues:write
+      parameters:
+        - in: path
+          name: name
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 256
+          required: true
+          example: reports
+      requestBody:
+        required: false
+        content:
+          application/json:
+            example:
+              source: mail
+              dryRun: true
+            schema:
+              $ref: "#/components/schemas/BullMQImport"
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              example:
+                moved:
+                  waiting: 1204
+                  delayed: 37
+                  dead: 5
+                  schedules: 2
+                movedBefore: 0
+                left: []
+                changes: []
+                notes: []
+              schema:
+                $ref: "#/components/schemas/BullMQImportResult"
+        "400":
+          $ref: "#/components/responses/INVALID_INPUT"
+        "401":
+          $ref: "#/components/responses/UNAUTHENTICATED"
+        "403":
+          $ref: "#/components/responses/FORBIDDEN"
+        "404":
+          $ref: "#/components/responses/NOT_FOUND"
+        "409":
+          $ref: "#/components/responses/QUEUE_NOT_PAUSED"
+        "412":
+          $ref: "#/components/responses/PRECONDITION_FAILED"
+        "413":
+          $ref: "#/components/responses/TOO_LARGE"
+        "415":
+          $ref: "#/components/responses/UNSUPPORTED_MEDIA_TYPE"
+        "429":
+          $ref: "#/components/responses/RATE_LIMITED"
+        "500":
+          $ref: "#/components/responses/REDIS_ERROR-INTERNAL"
+        "503":
+          $ref: "#/components/responses/REDIS_UNAVAILABLE-REDIS_NO_REPLY-REDIS_FULL-REDIS_READ_ONLY-REDIS_DENIED-CLOSED"
   /v1/notifications/{channel}:
     post:
       operationId: publishNotification
@@ -9758,6 +9826,31 @@ components:
           - queue: exports
             data:
               part: 1
+    BullMQImport:
+      type: object
+      properties:
+        source:
+          description: The name of BullMQ's queue. By default, this queue's
+          type: string
+          minLength: 1
+          maxLength: 256
+        prefix:
+          description: BullMQ's `prefix`, with any braces. Default `bull`
+          type: string
+          minLength: 1
+          maxLength: 256
+        timeZone:
+          description: The zone of patterns without `tz`. Default `UTC`
+          type: string
+          minLength: 1
+          maxLength: 256
+        dryRun:
+          description: Reports, and writes nothing
+          type: boolean
+      additionalProperties: false
+      example:
+        source: mail
+        dryRun: true
     NewNotification:
       type: object
       properties:
@@ -9901,6 +9994,7 @@ components:
             - WAIT_TIMEOUT
             - CLOSED
             - JOB_CANCELLED
+            - QUEUE_NOT_PAUSED
             - PERIOD_CLOSED
             - PRICE_CHANGED
             - WRONG_ORDER_STATE
@@ -9988,6 +10082,8 @@ components:
             - `CLOSED` (503): The toolkit or the service is shutting down
 
             - `JOB_CANCELLED` (409): The job was cancelled
+
+            - `QUEUE_NOT_PAUSED` (409): The BullMQ queue to import is not paused
 
             - `PERIOD_CLOSED` (409): The leaderboard's period has ended, and takes no more scores
 
@@ -12213,6 +12309,93 @@ components:
             result:
               rows: 120
             error: null
+    BullMQImportResult:
+      type: object
+      properties:
+        moved:
+          type: object
+          properties:
+            waiting:
+              type: integer
+              minimum: -9007199254740991
+              maximum: 9007199254740991
+            delayed:
+              type: integer
+              minimum: -9007199254740991
+              maximum: 9007199254740991
+            dead:
+              type: integer
+              minimum: -9007199254740991
+              maximum: 9007199254740991
+            schedules:
+              type: integer
+              minimum: -9007199254740991
+              maximum: 9007199254740991
+          required:
+            - waiting
+            - delayed
+            - dead
+            - schedules
+          additionalProperties: false
+        movedBefore:
+          type: integer
+          minimum: -9007199254740991
+          maximum: 9007199254740991
+          description: The jobs and schedules that an earlier import brought
+        left:
+          type: array
+          items:
+            type: object
+            properties:
+              reason:
+                type: string
+              ids:
+                type: array
+                items:
+                  type: string
+            required:
+              - reason
+              - ids
+            additionalProperties: false
+          description: What was not moved, with BullMQ's ids
+        changes:
+          type: array
+          items:
+            type: object
+            properties:
+              change:
+                type: string
+              count:
+                type: integer
+                minimum: -9007199254740991
+                maximum: 9007199254740991
+            required:
+              - change
+              - count
+            additionalProperties: false
+          description: How what was moved differs from the original
+        notes:
+          type: array
+          items:
+            type: string
+          description: What to know of the queue as a whole
+      required:
+        - moved
+        - movedBefore
+        - left
+        - changes
+        - notes
+      additionalProperties: false
+      example:
+        moved:
+          waiting: 1204
+          delayed: 37
+          dead: 5
+          schedules: 2
+        movedBefore: 0
+        left: []
+        changes: []
+        notes: []
     PublishedNotification:
       type: object
       properties:
@@ -13332,6 +13515,17 @@ components:
             status: 422
             code: OUT_OF_RANGE
             detail: The result would be past a stated limit.
+          schema:
+            $ref: "#/components/schemas/Problem"
+    QUEUE_NOT_PAUSED:
+      description: "`QUEUE_NOT_PAUSED`: The BullMQ queue to import is not paused."
+      content:
+        application/problem+json:
+          example:
+            title: Conflict
+            status: 409
+            code: QUEUE_NOT_PAUSED
+            detail: The BullMQ queue to import is not paused.
           schema:
             $ref: "#/components/schemas/Problem"
     EVICTION_RISK-CONFIG_REFUSED:

@@ -47,6 +47,7 @@ const GENERAL_CODES = {
 /** Open: each comes only to a program that uses its feature. */
 const FEATURE_CODES = {
   JOB_CANCELLED: [409, "The job was cancelled"],
+  QUEUE_NOT_PAUSED: [409, "The BullMQ queue to import is not paused"],
   PERIOD_CLOSED: [409, "The leaderboard's period has ended, and takes no more scores"],
   PRICE_CHANGED: [409, "The order's total is not the expected one"],
   WRONG_ORDER_STATE: [409, "The order's status does not allow this"],

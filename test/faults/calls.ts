@@ -3,11 +3,12 @@ import type { Toolkit } from "../../src/index.js";
 import { withDeadline } from "../../src/support/deadline.js";
 import { API_KEY, clientFor } from "../support/app.js";
 import * as cache from "./calls/cache.js";
-import { type Call, clientsFor, type Need } from "./calls/call.js";
+import { type Call, clientsFor, type Need, throwIfRefused } from "./calls/call.js";
 import * as catalog from "./calls/catalog.js";
 import * as leaderboards from "./calls/leaderboards.js";
 import * as limiters from "./calls/limiters.js";
 import * as locks from "./calls/locks.js";
+import * as middleware from "./calls/middleware.js";
 import * as notifications from "./calls/notifications.js";
 import * as orders from "./calls/orders.js";
 import * as queues from "./calls/queues.js";
@@ -23,6 +24,7 @@ const AREAS = [
   leaderboards,
   sessions,
   limiters,
+  middleware,
   queues,
   notifications,
   catalog,
@@ -50,14 +52,8 @@ export function libraryCalls(kit: Toolkit): Call[] {
 }
 
 export function httpCalls(url: string, cookie: string): Call[] {
-  const calls = AREAS.flatMap((area) => area.http(clientsFor(url, cookie)));
+  const calls = AREAS.flatMap((area) => area.http?.(clientsFor(url, cookie)) ?? []);
   return calls.map(([name, need, send]) => [`HTTP ${name}`, need, () => send().then(throwIfRefused)]);
-}
-
-function throwIfRefused({ status, headers, body }) {
-  if (status < 300) return;
-  const isRetryable = status === 503 && headers["retry-after"];
-  throw { code: isRetryable ? body.code : `${status} ${body.code}` };
 }
 
 /**

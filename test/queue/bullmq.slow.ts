@@ -3,6 +3,7 @@ import * as bullmq5 from "bullmq-5";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { nextRun } from "../../src/queue/schedules/timing.js";
 import { jsonText } from "../../src/support/exact-numbers.js";
+import { API_KEY, clientFor, startApp } from "../support/app.js";
 import { corral, tempFolder } from "../support/command.js";
 import { exampleIn, runExample } from "../support/docs.js";
 import { startProxy } from "../support/fault-proxy.js";
@@ -381,6 +382,30 @@ test("a queue under a hash tag moves within one server or Cluster", async () => 
   await old.close();
   expect((await kit.queues.importFromBullMQ("old", { prefix, to: "new" })).moved.schedules).toBe(1);
   expect((await kit.queues.list()).items).toMatchObject([{ name: "new", counts: { waiting: 1 } }]);
+});
+
+test("over HTTP a paused queue moves, for a key that reaches every queue", async () => {
+  const { kit, api, url } = await startApp({ apiKeys: [API_KEY, "narrow:queues:write:new"] });
+  await kit.connections.state.firstAttempt();
+  const prefix = `{${newPrefix()}}`;
+  const old = new bullmq6.Queue("old", { prefix, connection: kit.connections.state.client });
+  onTestFinished(() => old.close());
+  await old.add("n", 1);
+  const move = (more = {}, client = api) =>
+    client.post("/v1/queues/new/import-bullmq").send({ source: "old", prefix, ...more });
+
+  await move().expect(409, /QUEUE_NOT_PAUSED/);
+  expect((await move({ dryRun: true }).expect(200)).body.moved.waiting).toBe(1);
+  await old.pause();
+  await move({ source: undefined }).expect(404, /:new:meta/);
+  await move({ timeZone: "Mars" }).expect(400, /timeZone/);
+  await move({ from: stores.redis }).expect(400, /from/);
+  await move({}, clientFor(url, { Authorization: "Bearer narrow" })).expect(403);
+  expect((await kit.queue("new").status()).exists).toBe(false);
+
+  expect((await move().expect(200)).body.moved).toEqual({ ...NOTHING, waiting: 1 });
+  expect((await move().expect(200)).body).toMatchObject({ moved: NOTHING, movedBefore: 1 });
+  expect(await drain(kit.queue("new"))).toEqual([1]);
 });
 
 test("the command refuses a queue that is running or absent, and reports what it moves and leaves", async () => {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { type Route, route } from "../../http/route.js";
 import { Instant, PageQuery, pageOf } from "../../http/schemas.js";
 import { visiblePage } from "../../http/visible-page.js";
+import { bullMQImportRoute } from "./bullmq.js";
 import { queueEventRoutes } from "./events.js";
 import { flowRoutes } from "./flows.js";
 import { queueGroupRoutes } from "./groups.js";
@@ -140,4 +141,5 @@ export const queueRoutes: Route[] = [
   ...queueScheduleRoutes,
   ...queueEventRoutes,
   ...flowRoutes,
+  bullMQImportRoute,
 ];

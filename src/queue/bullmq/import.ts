@@ -85,7 +85,7 @@ async function notesOn(source: BullMQSource): Promise<string[]> {
 
 function notPaused(name: string): CorralError {
   return new CorralError(
-    "INVALID_SETTING",
+    "QUEUE_NOT_PAUSED",
     `BullMQ's queue "${name}" is not paused, so its jobs could run twice. Call its pause(), and import again.`,
   );
 }

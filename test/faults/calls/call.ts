@@ -27,3 +27,9 @@ export function clientsFor(url: string, cookie: string) {
     get: (path: string) => () => api.get(`/v1/${path}`),
   };
 }
+
+export function throwIfRefused({ status, headers, body }) {
+  if (status < 300) return;
+  const isRetryable = status === 503 && headers["retry-after"];
+  throw { code: isRetryable ? body.code : `${status} ${body.code}` };
+}

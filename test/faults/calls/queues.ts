@@ -46,7 +46,13 @@ export function library(kit: Toolkit): Call[] {
 }
 
 export function http({ get, post }: Clients): Call[] {
+  // No route writes a BullMQ queue, so finding none is this call's success.
+  const importNothing = () =>
+    post("queues/absent/import-bullmq", { prefix: BULLMQ_PREFIX })().then((reply) =>
+      reply.status === 404 ? { status: 200 } : reply,
+    );
   return [
+    ["import from BullMQ", "state read", importNothing],
     ["job", "state write", post("queues/reports/jobs", { data: {} })],
     ["reserve", "state removal", post("queues/reports/reserve", {})],
     ["queue", "state read", get("queues/reports")],
