@@ -20,6 +20,7 @@ export interface GroupSettings {
 
 export interface GroupStatus extends GroupSettings {
   name: string;
+  /** Its unfinished jobs. */
   counts: { waiting: number; delayed: number; active: number };
   /** Until when a `RetryLaterError` holds the group back. */
   heldUntil: string | null;

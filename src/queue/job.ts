@@ -69,7 +69,9 @@ export interface JobRateLimit {
 
 /** A failed attempt. */
 export interface JobFailure {
+  /** Which attempt, from 1. */
   attempt: number;
+  /** When it failed. */
   at: string;
   message: string;
   /** With the stacks of its causes. */
@@ -79,39 +81,57 @@ export interface JobFailure {
 /** A stored step, or a sleep. */
 export interface JobStep {
   name: string;
+  /** When it was stored. */
   at: string;
+  /** What its work returned. Null for a sleep. */
   result: unknown;
   /** When a sleep ends. Null for a step. */
   wakeAt: string | null;
 }
 
 export interface Job<Data = unknown, Result = unknown> {
+  /** 16 digits, given by the queue. */
   id: string;
+  /** The kind of job, if the add gave one. */
   name: string | null;
+  /** A job that sleeps, or waits for a retry or for its children, is `delayed`. */
   state: JobState;
   data: Data;
   /** Deliveries so far, the current one included. */
   attempts: number;
+  /** The latest that a worker reported, or null. */
   progress: unknown;
+  /** What its handler returned. Null until it has completed. */
   result: Result | null;
   /** Why the latest failed attempt failed. Null again once the job completes. */
   error: string | null;
   /** Set by `cancelJob`. The job is dead, or will be once its worker has stopped. */
   cancelled: boolean;
+  /** While this job is unfinished, an add with this key adds nothing. */
   key: string | null;
+  /** The tenant that it takes turns for. */
   group: string | null;
+  /** A higher one goes first. */
   priority: number;
+  /** Deliveries before it is dead. */
   maxAttempts: number;
+  /** Whether the wait doubles with each failure. */
   backoff: JobBackoff;
+  /** The wait after the first failure. */
   backoffMs: number;
+  /** The longest wait after a failure. */
   maxBackoffMs: number | null;
+  /** How long an attempt may run. Null is no limit. */
   timeoutMs: number | null;
+  /** When it was added. Every time here is ISO 8601 text in UTC. */
   createdAt: string;
   /** When a delayed job is due. Null while it waits for its children, or for the job that has its key. */
   runAt: string | null;
   /** When its latest attempt began. */
   startedAt: string | null;
+  /** When an active job is taken back, unless its lease is extended. */
   leaseExpiresAt: string | null;
+  /** When it completed or died. */
   finishedAt: string | null;
   /** The schedule that added it. */
   scheduleId: string | null;
@@ -127,6 +147,7 @@ export interface Job<Data = unknown, Result = unknown> {
   logs: string[];
   /** The newest 10. */
   failures: JobFailure[];
+  /** The steps and sleeps that it has stored, oldest first. */
   steps: JobStep[];
 }
 
@@ -138,6 +159,7 @@ export interface AddedJob<Data = unknown, Result = unknown> extends Job<Data, Re
 export interface ReservedJob<Data = unknown> extends Job<Data, never> {
   /** Proves the lease to `complete`, `fail`, `extend` and the like. */
   token: string;
+  /** Finish the job or extend its lease before this time. */
   leaseExpiresAt: string;
 }
 

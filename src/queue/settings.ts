@@ -36,6 +36,7 @@ export interface QueueStatus extends Required<QueueSettings> {
   name: string;
   /** Whether the queue holds anything: a job now or in the past, a schedule or a setting. */
   exists: boolean;
+  /** The jobs in each state. Of finished ones, only those that are kept. */
   counts: Record<JobState, number>;
   /** How many of the dead jobs were cancelled. */
   cancelled: number;

@@ -28,6 +28,7 @@ export interface FlowNode extends JobOptions, JobStart {
 export interface AddedFlow {
   id: string;
   queue: string;
+  /** In the order given. */
   children: AddedFlow[];
 }
 

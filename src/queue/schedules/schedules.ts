@@ -41,9 +41,13 @@ export interface JobSchedule<Data = unknown> extends Pick<Job, ShownOption> {
   id: string;
   /** Empty for an interval. */
   cron: string;
+  /** The zone in which `cron` is read. */
   timeZone: string;
+  /** Null for a schedule with `cron`. */
   everyMs: number | null;
+  /** False skips a run while the last one is unfinished. */
   overlap: boolean;
+  /** What each of its jobs gets. */
   data: Data;
   nextRunAt: string;
 }

@@ -12,14 +12,20 @@ import { logLineJson, progressJson, sleepReport, stepReport } from "./lease-call
 
 /** What a handler is given. Its methods also work when taken off it. */
 export interface ActiveJob<Data = unknown> {
+  /** 16 digits, given by the queue. */
   readonly id: string;
+  /** The kind of job, if the add gave one. */
   readonly name: string | null;
   readonly data: Data;
+  /** While this job is unfinished, an add with this key adds nothing. */
   readonly key: string | null;
+  /** The tenant that it takes turns for. */
   readonly group: string | null;
   /** Deliveries so far, this one included. */
   readonly attempts: number;
+  /** Deliveries before it is dead. */
   readonly maxAttempts: number;
+  /** When it was added, as ISO 8601 text in UTC. */
   readonly createdAt: string;
   /** The schedule that added it. */
   readonly scheduleId: string | null;
