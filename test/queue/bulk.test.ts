@@ -1,16 +1,7 @@
+import { once } from "node:events";
 import { expect, test } from "vitest";
 import { gate } from "../support/gate.js";
-import {
-  code,
-  countsOf,
-  dataOf,
-  finish,
-  NONE,
-  numbered,
-  openQueue,
-  takeAll,
-  untilCounts,
-} from "./helpers.js";
+import { code, countsOf, dataOf, NONE, numbered, openQueue, takeAll, untilCounts } from "./helpers.js";
 
 // A queue that keeps events moves each job by itself.
 test("jobs that move in bulk end as those that move one by one", async () => {
@@ -119,23 +110,33 @@ test.each([
   [{ keepCompleted: 128 }, 128, 130],
   [{ keepCompleted: 1_100 }, 1_100, 1_115],
   [{ keepCompleted: 1_100, keepCompletedMs: 0 }, 0, 0],
-])("with %j a read shows %i completed jobs, and %i are stored at most", async (settings, shown, most) => {
-  const { kit, prefix, queue } = openQueue();
+  [{ keepDead: 128 }, 128, 128],
+])("with %j a worker leaves %i finished jobs, and %i while it is busy", async (settings, left, most) => {
+  const { kit, prefix, queue } = openQueue({ maxAttempts: 1 });
   await queue.configure(settings);
-  const ids = [];
-  const completeMore = async (count: number) => {
-    await queue.addMany(numbered(count));
-    const jobs = await takeAll(queue);
-    await Promise.all(jobs.map((job) => finish(queue, job)));
-    ids.push(...jobs.map(({ id }) => id));
-    return kit.connections.state.command("HLEN", `${prefix}:v1:queue:{q}:jobs`);
-  };
-  const stored = [
-    await completeMore(Math.ceil(shown / 2) || 1),
-    await completeMore(Math.ceil(shown / 2) || 1),
-  ];
-  for (let count = 0; count < 20; count++) stored.push(await completeMore(1));
-  expect(Math.max(...stored)).toBe(most);
-  expect(await queue.getJob(ids.at(-shown - 1))).toBeNull();
-  await untilCounts(queue, { completed: shown });
+  const total = left + 21;
+  await Promise.all([
+    queue.addMany(numbered(left >> 1 || 1)),
+    queue.addMany(numbered(total - (left >> 1 || 1))),
+  ]);
+  const state = "keepDead" in settings ? "dead" : "completed";
+  const stored = () => kit.connections.state.command("ZCARD", `${prefix}:v1:queue:{q}:${state}`);
+  const [seen, done] = [[], gate()];
+  const worker = queue.work(async () => {
+    seen.push(await stored());
+    if (state === "dead") throw new Error("broken");
+  });
+  worker.on(state, () => seen.length === total && done.open());
+  await done.wait();
+  await worker.close();
+  expect([await stored(), Math.max(...seen)]).toEqual([left, most]);
+});
+
+test("a worker whose last job fails leaves no completed job past the count", async () => {
+  const { queue } = openQueue({ maxAttempts: 1 });
+  await queue.configure({ keepCompleted: 128 });
+  const [first] = await queue.addMany(numbered(131));
+  const worker = queue.work(({ data }) => (data === 130 ? Promise.reject(new Error("broken")) : null));
+  await once(worker, "dead");
+  await expect(queue.waitForResult(first.id)).rejects.toEqual(code("NOT_FOUND"));
 });

@@ -48,22 +48,22 @@ end`,
 );
 
 /**
- * For jobs on a first attempt that has left nothing else. `runs` has each one's id and last run. It must come
- * before any other change to a job.
+ * For jobs on a first attempt that has left nothing else. It must come before any other change to a job.
+ * `idsAndRuns` has each one's id and new run. `groups` has each one's group or '', and is nil if no job has one.
  */
 export const allToCompleted = lua(
   [countInMeta],
   `
-local function allToCompleted(queue, ids, runs, groups)
+local function allToCompleted(queue, ids, idsAndRuns, groups)
   local keys, time = queue.keys, queue.nowText
   local finished = {time, ids[1]}
   for i = 2, #ids do finished[2 * i - 1], finished[2 * i] = time, ids[i] end
-  redis.call('HSET', keys.runs, unpack(runs))
+  redis.call('HSET', keys.runs, unpack(idsAndRuns))
   redis.call('ZREM', keys.active, unpack(ids))
   redis.call('ZADD', keys.completed, unpack(finished))
   countInMeta(queue, 'completedTotal', #ids)
   queue.hasNewCompleted = true
   if queue.meta.concurrency then queue.hasWork = true end
-  if queue.ties then queue.ties.followCompleted(queue, ids, runs, groups) end
+  if queue.ties then queue.ties.followCompleted(queue, ids, idsAndRuns, groups) end
 end`,
 );

@@ -3,7 +3,7 @@
 import { lua } from "../../redis/script.js";
 import type { JobRateLimit } from "../job.js";
 
-/** A group as a script gives it, in JSON. */
+/** What is stored of a group. Scripts give it as JSON, with fields of their own that TypeScript ignores. */
 export interface StoredGroup {
   waiting: number;
   delayed: number;

@@ -10,7 +10,7 @@ import { whole } from "./queue-state.js";
 import { applyReport } from "./report.js";
 import { RUN_STATUS, readHolder, readRun, writeFirstRun, writeHolder } from "./run.js";
 import { roomToStart, type StartedJobs, takeJobs } from "./select.js";
-import { flushAndTrim, sweep } from "./sweep.js";
+import { flushAndTrim, sweep, trim } from "./sweep.js";
 import { openTiedQueue } from "./ties.js";
 
 /** How long a consumer that found too little may sleep, if no hint comes. */
@@ -41,7 +41,7 @@ local function keepAsSkipList(set)
 end`,
 );
 
-/** EXISTS counts a key as often as it is named, so one command tells of three. */
+/** EXISTS counts a key as often as it is named. Named 1, 2 and 4 times, three keys are a bit each of its answer. */
 const whichAreEmpty = lua(
   [],
   `
@@ -51,7 +51,7 @@ local function whichAreEmpty(first, second, third)
 end`,
 );
 
-/** `applyReports` for those that did not move in bulk. The others' runs are `true`. */
+/** `applyReports` for the jobs that did not complete in bulk. Those that did have `true` in place of a run. */
 const applyEach = lua(
   [applyReport, jobWithRun],
   `
@@ -67,13 +67,13 @@ local function applyEach(queue, ids, runs, words)
 end`,
 );
 
-/** Gives the statuses. */
+/** Takes the three lists of `encodeReports`, and gives the statuses. */
 const applyReports = lua(
   [mayMoveInBulk, writeFirstRun, allToCompleted, seldom(applyEach)],
   `
 local function applyReports(queue, ids, words, groups)
   local runs = redis.call('HMGET', queue.keys.runs, unpack(ids))
-  local last, count, completed, lastRuns, theirGroups = 0, 0, {}, {}, groups and {}
+  local last, count, completed, idsAndRuns, completedGroups = 0, 0, {}, {}, groups and {}
   for at = 1, mayMoveInBulk(queue) and #words or 0, 5 do
     local first, holder, kind, result, details = last + 1, words[at + 1], words[at + 2], words[at + 3], words[at + 4]
     last = last + words[at]
@@ -83,13 +83,13 @@ local function applyReports(queue, ids, words, groups)
       for i = first, last do
         if runs[i] == before then
           count = count + 1
-          runs[i], completed[count], lastRuns[2 * count - 1], lastRuns[2 * count] = true, ids[i], ids[i], after
-          if groups then theirGroups[count] = groups[i] end
+          runs[i], completed[count], idsAndRuns[2 * count - 1], idsAndRuns[2 * count] = true, ids[i], ids[i], after
+          if groups then completedGroups[count] = groups[i] end
         end
       end
     end
   end
-  if count > 0 then allToCompleted(queue, completed, lastRuns, theirGroups) end
+  if count > 0 then allToCompleted(queue, completed, idsAndRuns, completedGroups) end
   if count < #ids then return seldom().applyEach(queue, ids, runs, words) end
   return string.rep('${RUN_STATUS.completed}', count)
 end`,
@@ -126,9 +126,14 @@ export const reportAndReserve = script<
   local statuses, reported, words, groups = '', unpack(cjson.decode(reports))
   if #reported > 0 then
     statuses = applyReports(queue, reported, words, groups)
-    flushAndTrim(queue)
+    -- Dropping completed jobs one at a time is four commands of a call's nineteen. So a few may gather, until a call
+    -- that starts no job.
+    flushAndTrim(queue, true)
   end
-  if count == '0' then return {commit(queue), statuses} end
+  if count == '0' then
+    trim(queue, 'completed')
+    return {commit(queue), statuses}
+  end
 
   local hasNoActive, hasNoDelayed, hadNoRanked = whichAreEmpty(keys.active, keys.delayed, keys.ranked)
   local isBehind = sweep(queue, hasNoActive, hasNoDelayed)
@@ -136,11 +141,12 @@ export const reportAndReserve = script<
   local request = {
     count = tonumber(count), lastChances = tonumber(lastChances), passedOver = 0,
     holder = writeHolder(secret, queue.nowText, leaseMs), leaseEnd = whole(now() + leaseMs),
-    -- The sweep may have put a job there.
+    -- If this call has moved any job, its sweep may have put one there since.
     hasRanked = not hadNoRanked or next(queue.jobs) and redis.call('EXISTS', keys.ranked) == 1,
   }
   local started, startedCount, ranOut = takeJobs(queue, request)
   flush(queue)
+  if startedCount == 0 and #reported > 0 then trim(queue, 'completed') end
   if startedCount >= 16 then keepAsSkipList(keys.active) end
 
   local sleepMs = false
@@ -158,6 +164,7 @@ export const reportAndReserve = script<
       openTiedQueue,
       applyReports,
       flushAndTrim,
+      trim,
       whichAreEmpty,
       sweep,
       takeJobs,

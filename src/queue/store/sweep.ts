@@ -11,9 +11,9 @@ import { mayHaveKeyOrChildren } from "./record.js";
 import { RUN_STATUS } from "./run.js";
 import { toDead, toRemoved, toWaiting } from "./transitions.js";
 
-const MAX_SURPLUS = 15;
-/** So a small count, and above all 0, holds exactly. */
+/** A busy worker may leave one completed job too many for each 64 that are kept, and 15 at most. */
 const KEPT_PER_SURPLUS = 64;
+const MAX_SURPLUS = 15;
 
 /** Records a failed attempt, and gives whether the job has another. */
 export const countFailure = lua(
@@ -113,19 +113,16 @@ local function removeKnown(queue, state, ids)
 end`,
 );
 
-/**
- * Drops the oldest completed or dead jobs that are past retention. Gives whether more are. With `mayWait` it lets a
- * few too many gather, as dropping one at a time takes a fifth of a worker's call. Every read drops them first.
- */
+/** Drops the oldest completed or dead jobs that are past retention. Gives whether more are. */
 export const trim = lua(
   [seldom(removeKnown), eraseNotes, flush, whole],
   `
-local function trim(queue, state, mayWait)
+local function trim(queue, state, mayLeaveSurplus)
   local keys, meta, isDead = queue.keys, queue.meta, state == 'dead'
   local keep, keepMs = meta.keepCompleted or ${DEFAULTS.keepCompleted}, meta.keepCompletedMs
   if isDead then keep, keepMs = meta.keepDead or ${DEFAULTS.keepDead}, meta.keepDeadMs end
   local excess = redis.call('ZCARD', keys[state]) - keep
-  if mayWait and excess <= ${MAX_SURPLUS} and excess * ${KEPT_PER_SURPLUS} <= tonumber(keep) then excess = 0 end
+  if mayLeaveSurplus and excess <= ${MAX_SURPLUS} and excess * ${KEPT_PER_SURPLUS} <= tonumber(keep) then excess = 0 end
   if keepMs then excess = math.max(excess, redis.call('ZCOUNT', keys[state], '-inf', whole(now() - keepMs))) end
   if excess <= 0 then return false end
 
@@ -152,9 +149,9 @@ end`,
 export const flushAndTrim = lua(
   [flush, trim],
   `
-local function flushAndTrim(queue)
+local function flushAndTrim(queue, mayLeaveSurplus)
   flush(queue)
-  if queue.hasNewCompleted then queue.hasNewCompleted = false; trim(queue, 'completed', true) end
-  if queue.hasNewDead then queue.hasNewDead = false; trim(queue, 'dead', true) end
+  if queue.hasNewCompleted then queue.hasNewCompleted = false; trim(queue, 'completed', mayLeaveSurplus) end
+  if queue.hasNewDead then queue.hasNewDead = false; trim(queue, 'dead') end
 end`,
 );

@@ -38,18 +38,18 @@ local function followStarted(queue, ids, records)
 end`,
 );
 
-/** `follow` for jobs that have completed in bulk. `names` has each one's group, or '', unless none has one. */
+/** `follow` for jobs that have completed in bulk. It takes what `allToCompleted` does. */
 const followCompleted = lua(
   [readOptions, outcomeOfFirstRun, readGroups, touchGroup, followGroup, followKey, followFamily],
   `
-local function followCompleted(queue, ids, runs, names)
-  if names then readGroups(queue, names) end
-  for i = 1, names and #ids or 0 do
-    if names[i] ~= '' then followGroup(queue, touchGroup(queue, names[i]), ids[i], 'active', 'completed') end
+local function followCompleted(queue, ids, idsAndRuns, groups)
+  if groups then readGroups(queue, groups) end
+  for i = 1, groups and #ids or 0 do
+    if groups[i] ~= '' then followGroup(queue, touchGroup(queue, groups[i]), ids[i], 'active', 'completed') end
   end
   if not queue.meta.hasKeys and not queue.meta.hasFlows then return end
   for i, record in ipairs(redis.call('HMGET', queue.keys.jobs, unpack(ids))) do
-    local options, job = readOptions(record), {id = ids[i], state = 'completed', outcome = outcomeOfFirstRun(runs[2 * i])}
+    local options, job = readOptions(record), {id = ids[i], state = 'completed', outcome = outcomeOfFirstRun(idsAndRuns[2 * i])}
     queue.bytes = queue.bytes + #record
     if options.key then followKey(queue, job, 'active', options.key) end
     if options.parent then followFamily(queue, job, 'active', options) end
@@ -72,7 +72,7 @@ local function tie(queue)
 end`,
 );
 
-/** `openQueue` for a script that may move any job. */
+/** `openQueue` for a script that may move any job. Sweeping and finishing one need its `nowText`. */
 export const openTiedQueue = lua(
   [openQueue, whole, seldom(tie)],
   `
