@@ -140,3 +140,15 @@ test("a worker whose last job fails leaves no completed job past the count", asy
   await once(worker, "dead");
   await expect(queue.waitForResult(first.id)).rejects.toEqual(code("NOT_FOUND"));
 });
+
+test("a consumer that finds no work removes the surplus of a worker that is stuck", async () => {
+  const { queue } = openQueue();
+  await queue.configure({ keepCompleted: 128 });
+  const [first] = await queue.addMany(numbered(131));
+  const last = gate();
+  queue.work(({ data }) => (data === 130 ? last.wait() : null));
+  await last.entered;
+  expect(await queue.reserve()).toEqual([]);
+  await expect(queue.waitForResult(first.id)).rejects.toEqual(code("NOT_FOUND"));
+  last.open();
+});

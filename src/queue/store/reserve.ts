@@ -141,12 +141,12 @@ export const reportAndReserve = script<
   local request = {
     count = tonumber(count), lastChances = tonumber(lastChances), passedOver = 0,
     holder = writeHolder(secret, queue.nowText, leaseMs), leaseEnd = whole(now() + leaseMs),
-    -- If this call has moved any job, its sweep may have put one there since.
+    -- The sweep comes after that look, and any job that it moved may have gone into ranked.
     hasRanked = not hadNoRanked or next(queue.jobs) and redis.call('EXISTS', keys.ranked) == 1,
   }
   local started, startedCount, ranOut = takeJobs(queue, request)
   flush(queue)
-  if startedCount == 0 and #reported > 0 then trim(queue, 'completed') end
+  if startedCount == 0 then trim(queue, 'completed') end
   if startedCount >= 16 then keepAsSkipList(keys.active) end
 
   local sleepMs = false
