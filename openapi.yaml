@@ -7074,8 +7074,8 @@ paths:
       tags:
         - Queues
       summary: Copy the jobs and schedulers of a paused BullMQ queue on the state server
-      description: It answers when all has been copied, and a repeat brings only what is new. The key must reach
-        every queue.
+      description: It answers at the end, and goes on if the client leaves. Check `left` for what it could not move.
+        A repeat brings only what is new. The key must reach every queue.
       security:
         - apiKey:
             - queues:write

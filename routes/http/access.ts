@@ -49,16 +49,17 @@ export class AccessRules {
 }
 
 function checkKey(endpoint: Endpoint, key: KeyCaller, params: PathParams): void {
-  const { route, resourceParam, permissions } = endpoint;
+  const { route, resourceParam } = endpoint;
   if (resourceParam) checkResource(endpoint, key, params[resourceParam]);
   else if (!route.resources && !route.filtered) checkResource(endpoint, key, undefined);
-  else if (permissions.every((permission) => key.scopes.patternsFor(permission).length === 0))
-    throw lacking(endpoint, undefined);
+  else if (!reachesAny(endpoint, key)) throw lacking(endpoint, "");
 }
 
 /** Without a name, the key needs the whole area. */
 export function checkResource(endpoint: Endpoint, key: KeyCaller, name: string | undefined): void {
-  if (!mayReach(endpoint, key, name)) throw lacking(endpoint, name);
+  if (mayReach(endpoint, key, name)) return;
+  if (name !== undefined) throw lacking(endpoint, ` for ${JSON.stringify(name)}`);
+  throw lacking(endpoint, reachesAny(endpoint, key) ? " for the whole area" : "");
 }
 
 export function mayReach(
@@ -69,7 +70,10 @@ export function mayReach(
   return permissions.some((permission) => scopes.allows(permission, name));
 }
 
-function lacking({ permissions: [scope] }: Endpoint, name: string | undefined): CorralError {
-  const where = name === undefined ? "" : ` for ${JSON.stringify(name)}`;
+function reachesAny({ permissions }: Endpoint, { scopes }: KeyCaller): boolean {
+  return permissions.some((permission) => scopes.patternsFor(permission).length > 0);
+}
+
+function lacking({ permissions: [scope] }: Endpoint, where: string): CorralError {
   return new CorralError("FORBIDDEN", `this API key lacks the scope ${scope}${where}.`, { scope });
 }

@@ -2,12 +2,14 @@ import * as bullmq6 from "bullmq";
 import * as bullmq5 from "bullmq-5";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { nextRun } from "../../src/queue/schedules/timing.js";
+import { importJobs } from "../../src/queue/store/import.js";
 import { jsonText } from "../../src/support/exact-numbers.js";
 import { API_KEY, clientFor, startApp } from "../support/app.js";
 import { corral, tempFolder } from "../support/command.js";
 import { exampleIn, runExample } from "../support/docs.js";
 import { startProxy } from "../support/fault-proxy.js";
 import { keysMatching, newPrefix, openKit, startRedis, stores } from "../support/stores.js";
+import { holdReplies } from "./helpers.js";
 
 const HOUR = 3_600_000;
 const NOTHING = { waiting: 0, delayed: 0, dead: 0, schedules: 0 };
@@ -362,6 +364,15 @@ test("an import whose reply was lost is repeated without doubling a job", async 
   expect(await drain(direct.queue("mail"))).toEqual(range(600));
 });
 
+test("a queue that is deleted during an import is listed again by the jobs that follow", async () => {
+  const { old, kit, queue, move } = await openBoth(bullmq6);
+  await old.addBulk(range(600).map((data) => ({ name: "n", data })));
+  let steps = 0;
+  holdReplies(kit, (_, script) => script === importJobs && ++steps === 1 && queue.delete());
+  await move();
+  expect((await kit.queues.list()).items).toMatchObject([{ name: "mail", exists: true }]);
+});
+
 test("the example of the page runs", async () => {
   const kit = openKit();
   const example = exampleIn("docs/from-bullmq.md", "waitForResult").replace(
@@ -400,7 +411,11 @@ test("over HTTP a paused queue moves, for a key that reaches every queue", async
   await move({ source: undefined }).expect(404, /:new:meta/);
   await move({ timeZone: "Mars" }).expect(400, /timeZone/);
   await move({ from: stores.redis }).expect(400, /from/);
-  await move({}, clientFor(url, { Authorization: "Bearer narrow" })).expect(403);
+  await move({}, clientFor(url, { Authorization: "Bearer narrow" })).expect(403, /the whole area/);
+  await api
+    .post("/v1/queues/new/import-bullmq?dryRun=true")
+    .send({ source: "old", prefix })
+    .expect(400, /dryRun/);
   expect((await kit.queue("new").status()).exists).toBe(false);
 
   expect((await move().expect(200)).body.moved).toEqual({ ...NOTHING, waiting: 1 });

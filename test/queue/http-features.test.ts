@@ -133,3 +133,11 @@ test("a number that a double cannot hold keeps its digits in data, steps and res
   ).toHaveLength(4);
   await expect.poll(() => call(`/v1/queues/top/jobs/${parent.id}/children`)).toContain(big);
 });
+
+test("a filter that is put in the query is refused, and no job is touched", async () => {
+  const { api, kit } = await startApp();
+  await kit.queue("q").add(1, { name: "pdf" });
+  await api.post("/v1/queues/q/remove-jobs?name=email").send({ state: "waiting" }).expect(400, /name/);
+  await api.post("/v1/queues/q/retry-jobs?name=email").send({}).expect(400, /name/);
+  expect((await kit.queue("q").status()).counts.waiting).toBe(1);
+});

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { route } from "../../http/route.js";
 import { Name } from "../../http/schemas.js";
-import { QueuePath } from "./schemas.js";
+import { NoQuery, QueuePath } from "./schemas.js";
 
 // No `from`: a request must not make the service connect to a server of the caller's choosing.
 const Request = z
@@ -42,9 +42,10 @@ export const bullMQImportRoute = route({
   path: "/queues/{name}/import-bullmq",
   summary: "Copy the jobs and schedulers of a paused BullMQ queue on the state server",
   description:
-    "It answers when all has been copied, and a repeat brings only what is new. The key must reach every queue.",
+    "It answers at the end, and goes on if the client leaves. Check `left` for what it could not move. A repeat brings only what is new. The key must reach every queue.",
   resources: () => [undefined],
   params: QueuePath,
+  query: NoQuery,
   body: Request,
   audit: ({ params, body }) => ({ queue: params.name, ...body }),
   replies: { 200: Result },

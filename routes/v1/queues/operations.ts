@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { AnyErrorCode } from "../../../src/support/errors.js";
 import { route } from "../../http/route.js";
 import { AnyJson, Name } from "../../http/schemas.js";
-import { Job, JobState, QueueItemPath, QueuePath, ranged } from "./schemas.js";
+import { Job, JobState, NoQuery, QueueItemPath, QueuePath, ranged } from "./schemas.js";
 
 const filterFields = {
   name: Name.optional().meta({ description: "Only jobs with this name" }),
@@ -23,6 +23,7 @@ const many = {
   description:
     "It works in short steps, so other callers go on. Jobs that come after it has begun are left alone.",
   params: QueuePath,
+  query: NoQuery,
   replies: { 200: JobCount },
 };
 

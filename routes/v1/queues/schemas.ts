@@ -154,3 +154,6 @@ export const Job = z
       .meta({ description: "In the reply to an add with a `key`: whether this job already had that key" }),
   })
   .meta({ id: "Job", example: jobExample });
+
+/** For a route that would do more than was meant if it ignored `?name=` or `?dryRun=`. */
+export const NoQuery = z.strictObject({});

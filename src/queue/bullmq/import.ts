@@ -86,6 +86,6 @@ async function notesOn(source: BullMQSource): Promise<string[]> {
 function notPaused(name: string): CorralError {
   return new CorralError(
     "QUEUE_NOT_PAUSED",
-    `BullMQ's queue "${name}" is not paused, so its jobs could run twice. Call its pause(), and import again.`,
+    `BullMQ's queue "${name}" is not paused, so its jobs could run twice. Call its pause(), and import again. What has come so far stays.`,
   );
 }

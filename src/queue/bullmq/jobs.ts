@@ -85,6 +85,8 @@ export class JobMover {
       ...jobs.map(({ record }) => record),
     ]);
     context.noteDues(keys, dues);
+    // Again after each step, as a delete meanwhile takes the name out.
+    if (!isDryRun) await context.names.add(keys.name);
     for (const [index, job] of jobs.entries()) this.count(job, outcomes[index] as ArrivalOutcome);
   }
 
