@@ -115,10 +115,8 @@ test.each([
   const { kit, prefix, queue } = openQueue({ maxAttempts: 1 });
   await queue.configure(settings);
   const total = left + 21;
-  await Promise.all([
-    queue.addMany(numbered(left >> 1 || 1)),
-    queue.addMany(numbered(total - (left >> 1 || 1))),
-  ]);
+  for (let added = 0; added < total; added += 1_000)
+    await queue.addMany(numbered(Math.min(total - added, 1_000)));
   const state = "keepDead" in settings ? "dead" : "completed";
   const stored = () => kit.connections.state.command("ZCARD", `${prefix}:v1:queue:{q}:${state}`);
   const [seen, done] = [[], gate()];

@@ -1,12 +1,7 @@
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { createToolkit } from "../../src/index.js";
 import { openKit, startRedis } from "../support/stores.js";
-
-function watchWarnings() {
-  const spy = vi.spyOn(process, "emitWarning").mockImplementation(() => undefined);
-  onTestFinished(() => spy.mockRestore());
-  return () => spy.mock.calls.map(([message]) => message);
-}
+import { watchWarnings } from "../support/warnings.js";
 
 test("a misspelt option of a toolkit or of a failure is named once, and the call goes on", async () => {
   const warnings = watchWarnings();

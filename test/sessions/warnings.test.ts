@@ -1,12 +1,7 @@
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { RateLimitStore } from "../../routes/index.js";
+import { watchWarnings } from "../support/warnings.js";
 import { openKit, openStore } from "./support.js";
-
-function watchWarnings() {
-  const spy = vi.spyOn(process, "emitWarning").mockImplementation(() => undefined);
-  onTestFinished(() => spy.mockRestore());
-  return () => spy.mock.calls.map(([message]) => message);
-}
 
 test("logging out everywhere warns if no session is tied to a user and the field was not named", async () => {
   const warnings = watchWarnings();

@@ -37,12 +37,11 @@ export class JobMover {
   }
 
   async moveAll(schedulers: [id: string, nextRunAt: number][]): Promise<void> {
-    const { context, source, queue, isDryRun, checkPaused } = this.move;
+    const { source, checkPaused } = this.move;
     const nextRuns = new Set(schedulers.map(([id, nextRunAt]) => nextJobId(id, nextRunAt)));
     // Its schedule will add that job anew.
     const isNextRun = ({ id, fields }: SourceJob) => nextRuns.has(id) && !fields.processedOn;
     const places = await source.places();
-    if (places.length > 0 && !isDryRun) await context.names.add(queue.name);
     for (let start = 0; start < places.length; start += JOBS_PER_STEP) {
       for (const part of await this.splitByData(places.slice(start, start + JOBS_PER_STEP))) {
         const [found] = await Promise.all([
@@ -79,14 +78,14 @@ export class JobMover {
   private async add(jobs: TranslatedJob[]): Promise<void> {
     const { keys, room } = this;
     const { context, isDryRun } = this.move;
-    const [dues, outcomes] = await context.redis.run(importJobs, keys.all, [
-      keys.channelRoot,
-      JSON.stringify({ items: jobs.map(({ arrival }) => arrival), room, isDryRun }),
-      ...jobs.map(({ record }) => record),
-    ]);
+    const store = () =>
+      context.redis.run(importJobs, keys.all, [
+        keys.channelRoot,
+        JSON.stringify({ items: jobs.map(({ arrival }) => arrival), room, isDryRun }),
+        ...jobs.map(({ record }) => record),
+      ]);
+    const [dues, outcomes] = await (isDryRun ? store() : context.names.addAround(keys.name, store));
     context.noteDues(keys, dues);
-    // Again after each step, as a delete meanwhile takes the name out.
-    if (!isDryRun) await context.names.add(keys.name);
     for (const [index, job] of jobs.entries()) this.count(job, outcomes[index] as ArrivalOutcome);
   }
 

@@ -90,10 +90,10 @@ end`,
 const popFromGroup = lua(
   [firstInGroup, nextStartOf, nextTurn, write],
   `
-local function popFromGroup(queue, name, group, request)
+local function popFromGroup(queue, group, request)
   -- The queue's limits may have changed since the group got its turn.
   if nextStartOf(queue, group) ~= 0 then return nil end
-  local member, id, isLastChance = firstInGroup(queue, name)
+  local member, id, isLastChance = firstInGroup(queue, group.name)
   if not member then group.waiting = 0 return nil end
   if isLastChance then
     if request.lastChances == 0 then request.passedOver = request.passedOver + 1 return nil end
@@ -120,7 +120,7 @@ local function popInTurn(queue, names, count, request)
       ids[#ids + 1], request.hasOnlyGroups = id, not id
       if id then setMeta(queue, 'ungroupedTurn', nextTurn(queue)) end
     end
-    if #ids < count then ids[#ids + 1] = popFromGroup(queue, name, group, request) end
+    if #ids < count then ids[#ids + 1] = popFromGroup(queue, group, request) end
     if #ids == count then break end
   end
   return ids
